@@ -1,0 +1,41 @@
+workspace(name = "berth")
+
+load("//tools:system_libraries.bzl", "system_libraries")
+
+local_repository(
+    name = "rules_cc",
+    path = "tools/bazel_stubs",
+)
+
+# Each becomes @system//:<name>, made of these pkg-config packages.
+system_libraries(
+    name = "system",
+    packages = {
+        "absl": [
+            "absl_flat_hash_map",
+            "absl_flat_hash_set",
+            "absl_statusor",
+            "absl_str_format",
+            "absl_strings",
+            "absl_time",
+        ],
+        "absl_flags": [
+            "absl_flags",
+            "absl_flags_parse",
+            "absl_flags_reflection",
+        ],
+        "curl": ["libcurl"],
+        "grpc": ["grpc++"],
+        "gtest_main": ["gmock_main"],
+        "protobuf": ["protobuf"],
+        "rapidjson": ["RapidJSON"],
+        "simdjson": ["simdjson"],
+        "spdlog": ["spdlog"],
+        "yaml_cpp": ["yaml-cpp"],
+    },
+    without_pkg_config = {"boost": [], "grpc_reflection": [
+        "-Wl,--push-state,--no-as-needed",
+        "-lgrpc++_reflection",
+        "-Wl,--pop-state",
+    ]},
+)

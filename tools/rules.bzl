@@ -1,0 +1,64 @@
+"""The rules that Berth's own code is built with."""
+
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
+
+_WARNINGS = [
+    "-Wall",
+    "-Wextra",
+    "-Wshadow=local",
+    "-Werror",
+    # Designated initialisers leave the other members at their defaults on purpose.
+    "-Wno-missing-field-initializers",
+    # g++ 12 reports these falsely inside the standard library.
+    "-Wno-maybe-uninitialized",
+    "-Wno-restrict",
+]
+
+def berth_library(name, **kwargs):
+    cc_library(name = name, copts = _WARNINGS, **kwargs)
+
+def berth_binary(name, **kwargs):
+    cc_binary(name = name, copts = _WARNINGS, **kwargs)
+
+def berth_test(name, deps = [], size = "small", **kwargs):
+    # A test's own code is compiled without optimisation, which halves its compile time.
+    cc_test(
+        name = name,
+        copts = _WARNINGS + ["-O0", "-U_FORTIFY_SOURCE"],
+        deps = deps + ["@system//:gtest_main"],
+        size = size,
+        **kwargs
+    )
+
+def berth_proto(name, src, imports = [], deps = [], service = False):
+    """Generates `name` (messages) and, for a service, `name`_grpc. Include them as "berth/v1/x.pb.h".
+
+    Args:
+      name: The messages' library.
+      src: A .proto file, by its import path.
+      imports: The .proto files that it imports, directly or not.
+      deps: Their libraries.
+      service: Whether the file defines a service.
+    """
+    stem = src.removesuffix(".proto")
+    command = "protoc -I{} --cpp_out=$(RULEDIR) $(location {})".format(native.package_name(), src)
+    outs = [stem + ".pb.h", stem + ".pb.cc"]
+    if service:
+        command += " --grpc_out=$(RULEDIR) --plugin=protoc-gen-grpc=$$(command -v grpc_cpp_plugin)"
+        outs += [stem + ".grpc.pb.h", stem + ".grpc.pb.cc"]
+        cc_library(
+            name = name + "_grpc",
+            srcs = [stem + ".grpc.pb.cc"],
+            hdrs = [stem + ".grpc.pb.h"],
+            tags = ["generated"],
+            deps = [name, "@system//:grpc"],
+        )
+    native.genrule(name = name + "_sources", srcs = [src] + imports, outs = outs, cmd = command)
+    cc_library(
+        name = name,
+        srcs = [stem + ".pb.cc"],
+        hdrs = [stem + ".pb.h"],
+        includes = ["."],
+        tags = ["generated"],
+        deps = deps + ["@system//:protobuf"],
+    )
