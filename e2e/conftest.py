@@ -1,0 +1,45 @@
+"""Fixtures: one control plane for the whole run, and fresh binaries for each test."""
+
+import pytest
+
+from harness.berth import Core
+from harness.cluster import Cluster
+from harness.control_plane import ControlPlane
+
+
+@pytest.fixture(scope="session")
+def plane():
+    with ControlPlane() as control_plane:
+        yield control_plane
+
+
+@pytest.fixture
+def cluster(plane, tmp_path):
+    """An empty cluster in which Berth is not started yet."""
+    plane.clear()
+    with Cluster(plane, tmp_path) as fresh:
+        yield fresh
+        assert not fresh.core.crashed, fresh.core.log_tail()
+        assert not fresh.shim.crashed, fresh.shim.log_tail()
+
+
+@pytest.fixture
+def core(tmp_path):
+    """A running core with no shim."""
+    alone = Core(tmp_path)
+    try:
+        alone.start()
+        yield alone
+        assert not alone.crashed, alone.log_tail()
+    finally:
+        alone.kill()
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item):
+    """Shows the end of every log in a failed test's tmp_path."""
+    report = (yield).get_result()
+    directory = (item.funcargs or {}).get("tmp_path")
+    if report.failed and directory:
+        for log in sorted(directory.glob("*.log")):
+            report.sections.append((log.name, "\n".join(log.read_text(errors="replace").splitlines()[-60:])))

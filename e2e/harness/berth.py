@@ -1,0 +1,89 @@
+"""The two binaries, reached as a user reaches them."""
+
+import contextlib
+import http.client
+import json
+import subprocess
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from harness.api import CONNECTION_ERRORS, Json
+from harness.process import Process, free_address
+from harness.programs import CORE, SHIM, program, run
+from harness.wait import TIMEOUT
+
+SCHEDULE = "berth.v1.Scheduler/Schedule"
+
+
+def json_values(text: str) -> list[Json]:
+    """Parses JSON objects that follow one another, as grpcurl prints them."""
+    values = []
+    while text := text.lstrip():
+        value, end = json.JSONDecoder().raw_decode(text)
+        values.append(value)
+        text = text[end:]
+    return values
+
+
+class Server(Process):
+    """One of Berth's binaries. It keeps its addresses across restarts."""
+
+    def __init__(self, command: Sequence[str | Path], log: Path, env: Mapping[str, str] | None = None) -> None:
+        self.http = free_address()
+        super().__init__([*command, "--http", self.http], log, env)
+
+    def get(self, path: str) -> tuple[int, str]:
+        """The status and body. The status is 0 if nothing answers."""
+        with contextlib.closing(http.client.HTTPConnection(self.http, timeout=TIMEOUT)) as connection:
+            try:
+                connection.request("GET", path)
+                response = connection.getresponse()
+                return response.status, response.read().decode()
+            except CONNECTION_ERRORS as error:
+                return 0, str(error)
+
+    def start(self) -> None:
+        """Returns once it is healthy, which does not depend on any other process."""
+        self.spawn()
+        self.wait_until("to be healthy", lambda: self.get("/healthz")[0] == 200)
+
+    def restart(self) -> None:
+        self.kill()
+        self.start()
+
+
+class Core(Server):
+    def __init__(self, directory: Path, *flags: str) -> None:
+        self.address = free_address()
+        super().__init__([CORE, "--listen", self.address, *flags], directory / "berth-core.log")
+
+    def nodes(self, partition: str = "default") -> dict[str, Json]:
+        """The REST view of the nodes, by name. Asserts that it answers, so it suits `wait_for`."""
+        status, body = self.get(f"/ws/v1/partition/{partition}/nodes")
+        assert status == 200, f"the core answered {status}: {body}"
+        return {node["nodeID"]: node for node in json.loads(body)}
+
+    def grpcurl(self, *arguments: str, data: str | None = None, check: bool = True) -> subprocess.CompletedProcess[str]:
+        flags = ["-plaintext"] if data is None else ["-plaintext", "-d", "@"]
+        return run(program("grpcurl"), *flags, self.address, *arguments, stdin=data or "", check=check)
+
+    def schedule(self, *updates: Json) -> dict[str, list[Json]]:
+        """Makes one call with grpcurl, and gathers its placements, waiting and rejections."""
+        answers = json_values(self.grpcurl(SCHEDULE, data="\n".join(map(json.dumps, updates))).stdout)
+        kinds = ("placements", "waiting", "rejections")
+        return {kind: [item for answer in answers for item in answer.get(kind, [])] for kind in kinds}
+
+
+class Shim(Server):
+    def __init__(
+        self, directory: Path, core: str, kubeconfig: Path | None, *flags: str, env: Mapping[str, str] | None = None
+    ) -> None:
+        credentials = ["--kubeconfig", str(kubeconfig)] if kubeconfig else []
+        super().__init__([SHIM, "--core", core, *credentials, *flags], directory / "berth-k8shim.log", env)
+
+    @property
+    def ready(self) -> bool:
+        return self.get("/readyz")[0] == 200
+
+    def wait_ready(self) -> None:
+        self.wait_until("to be ready", lambda: self.ready)

@@ -1,0 +1,164 @@
+"""A throwaway etcd and kube-apiserver on loopback."""
+
+import json
+import os
+import secrets
+import shutil
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+from harness.api import CONNECTION_ERRORS, NODES, PODS, Api, ApiError, Json
+from harness.certificates import Authority
+from harness.process import Process, free_address, free_port
+from harness.programs import program, run
+
+# Anyone in this group has the shim's rights and no more.
+SHIM_GROUP = "berth"
+SHIM_RULES = [
+    {"apiGroups": [""], "resources": ["pods", "nodes", "namespaces"], "verbs": ["get", "list", "watch"]},
+    {"apiGroups": [""], "resources": ["pods/binding"], "verbs": ["create"]},
+    {"apiGroups": [""], "resources": ["pods/status"], "verbs": ["patch"]},
+]
+_RBAC = "rbac.authorization.k8s.io"
+
+
+class ControlPlane:
+    """Runs inside a `with` block, and leaves nothing behind. `api` and `kubeconfig` are an administrator's."""
+
+    def __init__(self, apiserver_flags: Sequence[str] = ()) -> None:
+        self._apiserver_flags = apiserver_flags
+
+    def __enter__(self) -> Self:
+        memory = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
+        self.directory = Path(tempfile.mkdtemp(prefix="berth-", dir=memory))
+        self._processes: list[Process] = []
+        try:
+            self._start()
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for process in reversed(self._processes):
+            process.kill()
+        shutil.rmtree(self.directory)
+
+    def _start(self) -> None:
+        self.port = free_port()
+        self.url = f"https://127.0.0.1:{self.port}"
+        self.authority = Authority(self.directory)
+        self.serving = self.authority.issue("apiserver")
+        self.admin_token, self.shim_token = secrets.token_hex(16), secrets.token_hex(16)
+        self.api = Api(self.port, self.authority.certificate, self.admin_token)
+        self.kubeconfig = self.write_kubeconfig("admin", user={"token": self.admin_token})
+        self.shim_kubeconfig = self.write_kubeconfig("shim")
+
+        etcd_url = f"http://{free_address()}"
+        self.etcd = self._etcd(etcd_url)
+        self.apiserver = self._apiserver(etcd_url)
+        self._processes += [self.etcd, self.apiserver]
+        self.etcd.spawn()
+        self.start_apiserver()
+        self._grant_shim_rights()
+
+    def _etcd(self, url: str) -> Process:
+        peer = f"http://{free_address()}"
+        command = [
+            str(program("etcd")),
+            f"--data-dir={self.directory}/etcd",
+            f"--listen-client-urls={url}",
+            f"--advertise-client-urls={url}",
+            f"--listen-peer-urls={peer}",
+            f"--initial-advertise-peer-urls={peer}",
+            f"--initial-cluster=default={peer}",
+        ]
+        return Process(command, self.directory / "etcd.log")
+
+    def _apiserver(self, etcd_url: str) -> Process:
+        tokens = self.directory / "tokens.csv"
+        tokens.write_text(
+            f"{self.admin_token},admin,admin,system:masters\n{self.shim_token},berth-k8shim,berth-k8shim,{SHIM_GROUP}\n"
+        )
+        signer = self.authority.issue("service-accounts")
+        command = [
+            str(program("kube-apiserver")),
+            "--bind-address=127.0.0.1",
+            "--advertise-address=127.0.0.1",
+            f"--secure-port={self.port}",
+            "--endpoint-reconciler-type=none",
+            f"--etcd-servers={etcd_url}",
+            f"--cert-dir={self.directory}",
+            f"--tls-cert-file={self.serving.certificate}",
+            f"--tls-private-key-file={self.serving.key}",
+            f"--client-ca-file={self.authority.certificate}",
+            f"--token-auth-file={tokens}",
+            "--authorization-mode=RBAC",
+            "--service-cluster-ip-range=10.96.0.0/16",
+            f"--service-account-key-file={signer.certificate}",
+            f"--service-account-signing-key-file={signer.key}",
+            f"--service-account-issuer={self.url}",
+            # Both wait for controllers, and none runs here.
+            "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
+            *self._apiserver_flags,
+        ]
+        return Process(command, self.directory / "kube-apiserver.log")
+
+    def _grant_shim_rights(self) -> None:
+        common = {"apiVersion": f"{_RBAC}/v1", "metadata": {"name": "berth"}}
+        self.api.create({**common, "kind": "ClusterRole", "rules": SHIM_RULES})
+        self.api.create(
+            {
+                **common,
+                "kind": "ClusterRoleBinding",
+                "roleRef": {"apiGroup": _RBAC, "kind": "ClusterRole", "name": "berth"},
+                "subjects": [{"apiGroup": _RBAC, "kind": "Group", "name": SHIM_GROUP}],
+            }
+        )
+
+    def start_apiserver(self) -> None:
+        """Starts it, or starts it again after `apiserver.kill()`, and waits until it serves."""
+
+        def is_ready() -> bool:
+            try:
+                self.api.text("GET", "/readyz")
+                self.api.text("GET", "/api/v1/namespaces/default")
+            except (ApiError, *CONNECTION_ERRORS) as error:
+                raise AssertionError(str(error)) from error
+            return True
+
+        self.apiserver.spawn()
+        self.apiserver.wait_until("to be ready", is_ready)
+
+    def restart_apiserver(self) -> None:
+        self.apiserver.kill()
+        self.start_apiserver()
+
+    def write_kubeconfig(self, name: str, user: Json | None = None, cluster: Json | None = None) -> Path:
+        """`user` replaces the shim's token. `cluster` changes the cluster's entry, where None removes a key."""
+        entry = {"server": self.url, "certificate-authority": str(self.authority.certificate), **(cluster or {})}
+        config = {
+            "apiVersion": "v1",
+            "kind": "Config",
+            "clusters": [{"name": "local", "cluster": {k: v for k, v in entry.items() if v is not None}}],
+            "users": [{"name": name, "user": {"token": self.shim_token} if user is None else user}],
+            "contexts": [{"name": "local", "context": {"cluster": "local", "user": name}}],
+            "current-context": "local",
+        }
+        path = self.directory / f"{name}.kubeconfig"
+        path.write_text(json.dumps(config, indent=2))
+        return path
+
+    def kubectl(self, *arguments: str | Path, stdin: str = "") -> str:
+        flags = [f"--kubeconfig={self.kubeconfig}", f"--cache-dir={self.directory}/kubectl"]
+        return run(program("kubectl"), *flags, *arguments, stdin=stdin).stdout
+
+    def clear(self) -> None:
+        """Removes every pod and node. Namespaces stay, because only a controller could finish their deletion."""
+        if not self.apiserver.running:
+            self.start_apiserver()
+        for namespace in {pod["metadata"]["namespace"] for pod in self.api.items(PODS)}:
+            self.api.delete(f"/api/v1/namespaces/{namespace}/pods")
+        self.api.delete(NODES)
