@@ -55,7 +55,9 @@ wait_for("sleep", lambda: pathlib.Path(f"/proc/{{child.pid}}/comm").read_text() 
 print(child.pid, flush=True)
 os.kill(os.getpid(), 9)
 """
-    harness = subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parent, capture_output=True, check=False)
+    harness = subprocess.run(
+        [sys.executable, "-c", script], cwd=Path(__file__).parent, capture_output=True, check=False
+    )
     assert harness.returncode == -signal.SIGKILL, harness.stderr
 
     def has_ended():

@@ -1,0 +1,40 @@
+# Each target installs what it needs and is missing. docs/development.md describes them.
+
+BINARIES := //core:berth-core //k8shim:berth-k8shim
+BENCH_BINARIES := //core/bench:drive //e2e/bench:bind
+
+# What WORKSPACE links, and what compiles it.
+BUILD_PACKAGES := g++ pkgconf protobuf-compiler protobuf-compiler-grpc libabsl-dev libboost1.81-dev \
+	libcurl4-openssl-dev libgrpc++-dev libprotobuf-dev libsimdjson-dev libspdlog-dev libssl-dev libyaml-cpp-dev \
+	rapidjson-dev
+# WORKSPACE asks pkg-config about every library at once, so even a build without tests needs these.
+BUILD_PACKAGES += libgmock-dev libgtest-dev
+CONTROL_PLANE := python3 openssl etcd kube-apiserver
+
+.PHONY: build demo test lint format bench packages
+.NOTPARALLEL:
+
+build: packages
+	@tools/run-bazel build $(BINARIES)
+
+demo: build
+	@tools/provide $(CONTROL_PLANE) kubectl >/dev/null
+	@python3 e2e/demo.py $(if $(filter-out 0,$(KEEP)),--keep)
+
+test: packages
+	@tools/provide $(CONTROL_PLANE) kubectl grpcurl pytest >/dev/null
+	@python3 tools/run_tests.py "$$(tools/provide pytest)"
+
+lint: packages
+	@tools/lint $(TARGETS)
+
+format:
+	@tools/lint --fix $(TARGETS)
+
+bench: packages
+	@tools/run-bazel build $(BINARIES) $(BENCH_BINARIES)
+	@tools/provide $(CONTROL_PLANE) >/dev/null
+	@PYTHONPATH=e2e python3 -m bench $(ARGS)
+
+packages:
+	@tools/install-packages $(BUILD_PACKAGES)
