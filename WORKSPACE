@@ -32,6 +32,7 @@ system_libraries(
         "simdjson": ["simdjson"],
         "spdlog": ["spdlog"],
         "yaml_cpp": ["yaml-cpp"],
+        "zlib": ["zlib"],
     },
     without_pkg_config = {"boost": [], "grpc_reflection": [
         "-Wl,--push-state,--no-as-needed",

@@ -20,10 +20,11 @@ using HttpResponder = std::function<void(HttpResponse)>;
 using HttpHandler = std::function<void(const HttpRequest&, HttpResponder)>;
 
 struct HttpLimits {
-  size_t max_header_bytes = size_t{64} << 10;     // Request line included. Beyond it: 431.
-  size_t max_body_bytes = size_t{8} << 20;        // Beyond it: 413.
-  size_t max_connections = 256;                   // One more replaces the longest idle one; if none is idle: 503.
-  absl::Duration io_timeout = absl::Seconds(60);  // To receive a request, or send an answer. Then the connection closes.
+  size_t max_header_bytes = size_t{64} << 10;  // Request line included. Beyond it: 431.
+  size_t max_body_bytes = size_t{8} << 20;     // Beyond it: 413.
+  size_t max_connections = 256;                // One more replaces the longest idle one; if none is idle: 503.
+  absl::Duration io_timeout =
+      absl::Seconds(60);  // To receive a request, or send an answer. Then the connection closes.
   absl::Duration answer_timeout = absl::Seconds(60);  // For an answer that the handler left for later. Then: 503.
 };
 

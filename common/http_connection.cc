@@ -1,0 +1,147 @@
+#include "common/http_connection.h"
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include <algorithm>
+#include <array>
+#include <boost/beast/http/empty_body.hpp>
+#include <boost/beast/http/parser.hpp>
+#include <boost/beast/http/string_body.hpp>
+#include <boost/beast/http/write.hpp>
+#include <sstream>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "common/check.h"
+
+namespace berth {
+namespace {
+
+namespace http = boost::beast::http;
+
+constexpr size_t kSmallestGzipBody = 1024;
+constexpr size_t kReadBytes = size_t{16} << 10;
+constexpr std::chrono::seconds kLinger(2);
+
+TcpSocket::Deadline In(absl::Duration time) {
+  return std::chrono::steady_clock::now() + absl::ToChronoMilliseconds(time);
+}
+
+absl::string_view View(boost::beast::string_view text) { return {text.data(), text.size()}; }
+
+std::string WithoutControls(std::string text) {
+  std::ranges::replace_if(text, absl::ascii_iscntrl, ' ');
+  return text;
+}
+
+std::string Gzip(absl::string_view plain) {
+  constexpr int kGzipWindow = 16 + MAX_WBITS;
+  z_stream stream = {};
+  Check(deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, kGzipWindow, MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK,
+        "zlib starts");
+  std::string packed(deflateBound(&stream, plain.size()), '\0');
+  stream.next_in = reinterpret_cast<const Bytef*>(plain.data());
+  stream.avail_in = static_cast<uInt>(plain.size());
+  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
+  stream.avail_out = static_cast<uInt>(packed.size());
+  Check(deflate(&stream, Z_FINISH) == Z_STREAM_END, "deflateBound leaves enough room");
+  packed.resize(stream.total_out);
+  deflateEnd(&stream);
+  return packed;
+}
+
+}  // namespace
+
+std::optional<HttpRequest> HttpConnection::Receive() {
+  const TcpSocket::Deadline deadline = In(limits_.io_timeout);
+  headers_only_ = gzip_ = false;
+  http::request_parser<http::string_body> parser;
+  parser.header_limit(static_cast<uint32_t>(limits_.max_header_bytes));
+  parser.body_limit(limits_.max_body_bytes);
+  size_t header_bytes = 0;
+  while (!parser.is_done()) {
+    const bool in_header = !parser.is_header_done();
+    boost::beast::error_code error = http::error::need_more;
+    if (!unread_.empty()) {
+      const size_t used = parser.put(boost::asio::buffer(unread_), error);
+      unread_.erase(0, used);
+      if (in_header) header_bytes += used;
+    }
+    // The parser's own limit covers neither lines that it has consumed nor the lines between chunks.
+    const size_t unfinished = error == http::error::need_more ? unread_.size() : 0;
+    if (error == http::error::header_limit || header_bytes + unfinished > limits_.max_header_bytes) {
+      Refuse(431, absl::StrCat("the request's headers exceed ", limits_.max_header_bytes, " bytes"));
+      return std::nullopt;
+    }
+    if (error == http::error::need_more) {
+      std::array<char, kReadBytes> buffer{};
+      const size_t count = socket_.Read(buffer, deadline);
+      if (count == 0) return std::nullopt;
+      unread_.append(buffer.data(), count);
+    } else if (error == http::error::body_limit) {
+      Refuse(413, absl::StrCat("the request's body exceeds ", limits_.max_body_bytes, " bytes"));
+      return std::nullopt;
+    } else if (error) {
+      Refuse(400, "not an HTTP/1.1 request: " + error.message());
+      return std::nullopt;
+    } else if (in_header && absl::EqualsIgnoreCase(View(parser.get()[http::field::expect]), "100-continue")) {
+      if (!socket_.Write("HTTP/1.1 100 Continue\r\n\r\n", deadline)) return std::nullopt;
+    }
+  }
+
+  auto& message = parser.get();
+  version_ = message.version();
+  keep_alive_ = message.keep_alive();
+  headers_only_ = message.method() == http::verb::head;
+  gzip_ = AcceptsGzip(View(message[http::field::accept_encoding]));
+
+  HttpRequest request = {.method = headers_only_ ? "GET" : std::string(message.method_string()),
+                         .body = std::move(message.body())};
+  if (const absl::Status status = ParseHttpTarget(View(message.target()), request); !status.ok()) {
+    Refuse(400, std::string(status.message()));
+    return std::nullopt;
+  }
+  for (const auto& field : message) {
+    request.headers.emplace_back(absl::AsciiStrToLower(View(field.name_string())), View(field.value()));
+  }
+  return request;
+}
+
+bool HttpConnection::Send(HttpResponse response) {
+  http::response<http::empty_body> head;
+  head.version(version_);
+  head.result(static_cast<unsigned>(response.status));
+  head.keep_alive(keep_alive_);
+  head.set("X-Content-Type-Options", "nosniff");
+  for (auto& [name, value] : response.headers) {
+    head.insert(WithoutControls(std::move(name)), WithoutControls(std::move(value)));
+  }
+  if (response.body.size() >= kSmallestGzipBody && head.count(http::field::content_encoding) == 0) {
+    head.insert(http::field::vary, "Accept-Encoding");
+    if (gzip_) {
+      head.set(http::field::content_encoding, "gzip");
+      response.body = Gzip(response.body);
+    }
+  }
+  const bool has_body = head.result() != http::status::no_content && head.result() != http::status::not_modified;
+  if (has_body) {
+    head.set(http::field::content_type, WithoutControls(std::move(response.content_type)));
+    head.content_length(response.body.size());
+  }
+
+  std::ostringstream text;
+  text << head.base();
+  const TcpSocket::Deadline deadline = In(limits_.io_timeout);
+  return socket_.Write(text.str(), deadline) &&
+         (headers_only_ || !has_body || socket_.Write(response.body, deadline)) && keep_alive_;
+}
+
+void HttpConnection::Refuse(int status, const std::string& why) {
+  keep_alive_ = false;
+  Send(HttpResponse::Text(status, why + "\n"));
+  socket_.Linger(std::chrono::steady_clock::now() + kLinger);
+}
+
+}  // namespace berth

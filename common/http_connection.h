@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "common/http_message.h"
+#include "common/http_server.h"
+#include "common/tcp_socket.h"
+
+namespace berth {
+
+// The server's side of HTTP/1.1 on one socket: Receive and Send alternate. `socket` and `limits` must outlive it.
+class HttpConnection {
+ public:
+  HttpConnection(const TcpSocket& socket, const HttpLimits& limits) : socket_(socket), limits_(limits) {}
+
+  // Nullopt if the connection is over. A request that is malformed or too large is answered here, and ends it.
+  std::optional<HttpRequest> Receive();
+
+  // False if the connection is over.
+  bool Send(HttpResponse response);
+
+ private:
+  void Refuse(int status, const std::string& why);
+
+  const TcpSocket& socket_;
+  const HttpLimits& limits_;
+  std::string unread_;
+
+  // What the last request asked of its answer.
+  bool keep_alive_ = false;
+  bool headers_only_ = false;
+  bool gzip_ = false;
+  unsigned version_ = 11;
+};
+
+}  // namespace berth

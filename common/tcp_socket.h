@@ -1,0 +1,50 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <utility>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "common/host_port.h"
+
+namespace berth {
+
+// Owns a TCP socket whose calls block until a deadline. Shutdown may be called from another thread, to interrupt them.
+class TcpSocket {
+ public:
+  using Deadline = std::chrono::steady_clock::time_point;
+
+  // Errors name the address.
+  static absl::StatusOr<TcpSocket> Listen(const HostPort& address);
+
+  // Takes over a connected descriptor.
+  explicit TcpSocket(int fd) : fd_(fd) {}
+  TcpSocket(TcpSocket&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}
+  TcpSocket& operator=(TcpSocket&&) = delete;
+  ~TcpSocket();
+
+  [[nodiscard]] uint16_t LocalPort() const;
+
+  // Waits for a connection. Nullopt after Shutdown, or if the system has no room for one.
+  [[nodiscard]] std::optional<TcpSocket> Accept() const;
+
+  // The number of bytes read; 0 at the end of the stream, on failure or at the deadline.
+  [[nodiscard]] size_t Read(std::span<char> buffer, Deadline deadline) const;
+  // False on failure or at the deadline.
+  [[nodiscard]] bool Write(absl::string_view bytes, Deadline deadline) const;
+
+  // Ends our side and discards input until the peer ends its own, because closing over unread input resets the
+  // connection and may destroy our last answer.
+  void Linger(Deadline deadline) const;
+  void Shutdown() const;
+
+ private:
+  [[nodiscard]] bool Await(int events, Deadline deadline) const;
+
+  int fd_;
+};
+
+}  // namespace berth
