@@ -5,6 +5,7 @@ import pytest
 from harness.berth import Core
 from harness.cluster import Cluster
 from harness.control_plane import ControlPlane
+from harness.gateway import Gateway
 
 
 @pytest.fixture(scope="session")
@@ -21,6 +22,16 @@ def cluster(plane, tmp_path):
         yield fresh
         assert not fresh.core.crashed, fresh.core.log_tail()
         assert not fresh.shim.crashed, fresh.shim.log_tail()
+
+
+@pytest.fixture
+def gateway(cluster):
+    """Stands between the cluster's shim and the API server."""
+    with Gateway(cluster.plane) as between:
+        cluster.configure_shim(between.kubeconfig)
+        yield between
+        assert not cluster.shim.crashed, cluster.shim.log_tail()
+        cluster.shim.kill()
 
 
 @pytest.fixture

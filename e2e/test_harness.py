@@ -9,7 +9,8 @@ import pytest
 
 from harness import books
 from harness.api import PODS, Api, ApiError
-from harness.objects import foreign_pod, node
+from harness.auditor import Auditor
+from harness.objects import foreign_pod, node, pod
 from harness.wait import wait_equal, wait_for
 
 
@@ -42,6 +43,15 @@ def test_books_show_an_overfilled_node(cluster):
         foreign_pod("elsewhere", 1, "n2"),
     )
     assert books.free_room(n1, pods) == {"cpu": -500, "memory": 2**30 - 10**6, "pods": 108}
+
+
+def test_auditor_reports_an_overfill_that_a_deletion_has_hidden(cluster):
+    cluster.create(node("n1", 2), foreign_pod("f", 1, "n1"))
+    with Auditor(cluster.api) as auditor:
+        cluster.create(pod("fits", 1, nodeName="n1"), pod("overfills", 1, nodeName="n1"))
+        cluster.delete("overfills")
+        wait_equal("the audited pods", lambda: auditor.audited, {"fits", "overfills"})
+    assert [violation.split()[1] for violation in auditor.violations] == ["overfills"]
 
 
 def test_children_die_with_a_killed_harness(tmp_path):

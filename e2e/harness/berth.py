@@ -63,9 +63,27 @@ class Core(Server):
         assert status == 200, f"the core answered {status}: {body}"
         return {node["nodeID"]: node for node in json.loads(body)}
 
+    def unread_bytes(self) -> int:
+        """How much its gRPC clients have sent that it has not read, as while it is stopped by SIGSTOP."""
+        port = f":{int(self.address.rpartition(':')[2]):04X}"
+        tables = [table for name in ("tcp", "tcp6") if (table := Path("/proc/net", name)).exists()]
+        rows = [line.split() for table in tables for line in table.read_text().splitlines()]
+        return sum(int(queues.split(":")[1], 16) for _, local, _, _, queues, *_ in rows if local.endswith(port))
+
     def grpcurl(self, *arguments: str, data: str | None = None, check: bool = True) -> subprocess.CompletedProcess[str]:
         flags = ["-plaintext"] if data is None else ["-plaintext", "-d", "@"]
         return run(program("grpcurl"), *flags, self.address, *arguments, stdin=data or "", check=check)
+
+    def queues(self) -> dict[str, Json]:
+        """The default partition's queues, by path."""
+        partition = json.loads(self.grpcurl("berth.v1.Query/GetPartition", data="{}").stdout)
+        return {queue["path"]: queue for queue in partition["queues"]}
+
+    def knows(self, ask_id: str) -> bool:
+        """Whether it has an ask or allocation with this id."""
+        answer = self.grpcurl("berth.v1.Query/Explain", data=json.dumps({"ask_id": ask_id}), check=False)
+        assert answer.returncode == 0 or "NotFound" in answer.stderr, answer.stderr
+        return answer.returncode == 0
 
     def schedule(self, *updates: Json) -> dict[str, list[Json]]:
         """Makes one call with grpcurl, and gathers its placements, waiting and rejections."""

@@ -6,7 +6,7 @@ from typing import Self
 
 from harness import books, objects
 from harness.api import NODES, PODS, Json, pod_path
-from harness.berth import Core, Shim
+from harness.berth import Core, Server, Shim
 from harness.control_plane import ControlPlane
 from harness.kubelet import Kubelet
 from harness.wait import wait_equal, wait_for
@@ -54,6 +54,13 @@ class Cluster:
                 server.start()
         self.shim.wait_ready()
 
+    def restart(self, which: str = "both") -> None:
+        """Sends SIGKILL to "core", "shim" or "both", and starts again."""
+        victims: dict[str, list[Server]] = {"core": [self.core], "shim": [self.shim], "both": [self.core, self.shim]}
+        for server in victims[which]:
+            server.kill()
+        self.start()
+
     def create(self, *items: Json) -> list[Json]:
         """Creates them in order, and their namespaces too."""
         for namespace in {item["metadata"].get("namespace", "default") for item in items} - {"default"}:
@@ -71,6 +78,12 @@ class Cluster:
     def node_of(self, name: str) -> str | None:
         node: str | None = self.pod(name)["spec"].get("nodeName")
         return node
+
+    def outcome(self, name: str) -> str:
+        """The pod's node, or "waits" once it has been refused, or "undecided"."""
+        pod = self.pod(name)
+        refused = scheduled_condition(pod).get("status") == "False"
+        return str(pod["spec"].get("nodeName", "waits" if refused else "undecided"))
 
     def bound(self) -> dict[str, str]:
         """The node of every bound pod."""

@@ -12,7 +12,7 @@ from harness.api import CONNECTION_ERRORS, Api, ApiError, Json
 class Watcher:
     """Calls `handle(type, object)` in order: with "LISTED" for what exists, then with the watch's events.
 
-    After any break it lists again, so deletions during a break are not reported.
+    After an error it lists again, and deletions in between are not reported.
     """
 
     def __init__(self, api: Api, path: str, handle: Callable[[str, Json], None], field_selector: str = "") -> None:
@@ -40,22 +40,26 @@ class Watcher:
             self._handle("LISTED", item)
         return str(listed["metadata"]["resourceVersion"])
 
-    def _watch(self, version: str) -> None:
+    def _watch(self, version: str) -> str | None:
+        """Returns where to resume, or None if only a new list will do."""
         with contextlib.closing(self._api.connect(timeout=None)) as connection:
             connection.request("GET", f"{self._path}&watch=1&resourceVersion={version}", headers=self._api.headers)
             self._socket = connection.sock
             if self._stopping.is_set():
-                return
+                return None
             for line in connection.getresponse():
                 event = json.loads(line) if line.endswith(b"\n") else {}
                 if self._stopping.is_set() or event.get("type") not in ("ADDED", "MODIFIED", "DELETED"):
-                    return
+                    return None
                 self._handle(event["type"], event["object"])
+                version = event["object"]["metadata"]["resourceVersion"]
+        return version
 
     def _run(self, version: str | None) -> None:
         while True:
-            with contextlib.suppress(ApiError, *CONNECTION_ERRORS):
-                self._watch(version or self._list())
-            version = None
-            if self._stopping.wait(0.2):
+            try:
+                version = self._watch(version or self._list())
+            except (ApiError, *CONNECTION_ERRORS):
+                version = None
+            if self._stopping.wait(0.1):
                 return
