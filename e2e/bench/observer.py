@@ -1,0 +1,39 @@
+"""Counts bindings at little cost, and in the same way for every contender."""
+
+import contextlib
+import re
+from collections.abc import Generator
+
+from harness.api import PODS, Api
+
+# The form of a watch that costs the API server and its reader least.
+_METADATA_ONLY = "application/vnd.kubernetes.protobuf;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
+_ADDED, _MODIFIED = b"\n\x05ADDED", b"\n\x08MODIFIED"
+# In a serialised ObjectMeta, field 5 (the UID) is followed by the tag and length of field 6 (the resource version).
+_BEFORE_VERSION = re.compile(rb"\x2a\x24[0-9a-f-]{36}\x32(.)", re.DOTALL)
+
+
+def _resource_version(event: bytes) -> str:
+    found = _BEFORE_VERSION.search(event)
+    if found is None:
+        raise ConnectionError(f"the observer found no resource version in {event!r}")
+    return event[found.end() :][: ord(found[1])].decode()
+
+
+def bindings(api: Api, version: str) -> Generator[None, None, None]:
+    """Yields once for each pod that is bound after `version`."""
+    while True:
+        event = b""
+        with contextlib.closing(api.connect()) as connection:
+            path = f"{PODS}?watch=1&fieldSelector=spec.nodeName!=&resourceVersion={version}"
+            connection.request("GET", path, headers={**api.headers, "Accept": _METADATA_ONLY})
+            watch = connection.getresponse()
+            while length := watch.read(4):
+                event = watch.read(int.from_bytes(length, "big"))
+                if event.startswith(_ADDED):
+                    yield
+                elif not event.startswith(_MODIFIED):
+                    raise ConnectionError(f"the observer's watch failed with {event!r}")
+        # A busy server ends a watch that falls behind.
+        if event:
+            version = _resource_version(event)
