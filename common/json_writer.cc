@@ -81,6 +81,11 @@ JsonWriter& JsonWriter::Null() {
   return *this;
 }
 
+JsonWriter& JsonWriter::Raw(absl::string_view json) {
+  state_->writer.RawValue(json.data(), json.size(), rapidjson::kObjectType);
+  return *this;
+}
+
 std::string JsonWriter::Take() {
   Check(state_->writer.IsComplete(), "a JSON value is complete when taken");
   std::string text(state_->buffer.GetString(), state_->buffer.GetSize());

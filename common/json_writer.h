@@ -33,6 +33,8 @@ class JsonWriter {
   JsonWriter& Double(double value);
   JsonWriter& Bool(bool value);
   JsonWriter& Null();
+  // A value that is JSON already, such as another writer's text. Never users' text.
+  JsonWriter& Raw(absl::string_view json);
 
   // Returns the text, which must be complete, and makes the writer ready for another value.
   [[nodiscard]] std::string Take();

@@ -18,9 +18,11 @@ struct ApiClientOptions {
   absl::Duration connect_timeout = absl::Seconds(10);
   // How much longer than a request's timeout the client waits for the server's own verdict.
   absl::Duration timeout_grace = absl::Seconds(2);
-  // A stream that has been silent for this long has its connection probed, and is ended if the probe gets no answer.
-  absl::Duration probe_after = absl::Seconds(15);
+  // A connection whose requests have heard nothing for this long is probed, and replaced if the probe gets no answer.
+  absl::Duration probe_after = absl::Seconds(10);
   absl::Duration probe_timeout = absl::Seconds(10);
+  // After this long it is replaced even so, since a probe may travel on another socket (HTTP/1.1, or after a GOAWAY).
+  absl::Duration longest_silence = absl::Seconds(150);
   // How often token and certificate files are read again. A 401 has them read at once.
   absl::Duration reread_credentials = absl::Seconds(50);
 };
@@ -38,14 +40,14 @@ class ApiClient {
   using Data = std::function<void(absl::string_view)>;
 
   // Connects when first used. Destroying the client cancels its requests.
-  static std::unique_ptr<ApiClient> Create(EventLoop& loop, ClusterConfig config, ApiClientOptions options = {});
+  static std::unique_ptr<ApiClient> Create(EventLoop& loop, ClusterConfig config, const ApiClientOptions& options = {});
   virtual ~ApiClient() = default;
 
   // Calls `done` exactly once, unless cancelled. An answer may hold up to 64 MiB.
   virtual RequestId Send(ApiRequest request, Done done) = 0;
 
   // Like Send, but hands a 2xx answer's body to `data` piece by piece, and shares no connection with Send's requests.
-  // A stream that breaks ends as kNoAnswer.
+  // The first piece is empty, and tells that the stream has started. One that breaks ends as kNoAnswer.
   virtual RequestId Stream(ApiRequest request, Data data, Done done) = 0;
 
   // No callback of the request runs after this, though a write may still commit. Does nothing if the request has ended.
