@@ -1,0 +1,141 @@
+// Drives a fresh berth-core over gRPC as a shim would, and prints how many asks it placed in how long.
+#include <grpcpp/grpcpp.h>
+
+#include <chrono>
+#include <condition_variable>
+#include <cstdio>
+#include <deque>
+#include <mutex>
+#include <thread>
+
+#include "absl/flags/flag.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "berth/v1/scheduler.grpc.pb.h"
+#include "common/flags.h"
+
+ABSL_FLAG(std::string, core, "127.0.0.1:9090", "The core's gRPC address.");
+ABSL_FLAG(int, nodes, 5000, "How many nodes to declare.");
+ABSL_FLAG(int, asks, 100'000, "How many asks to place. They come in 8 sizes, and up to 40 fit on a node.");
+ABSL_FLAG(int, applications, 200, "How many applications share the asks.");
+ABSL_FLAG(int, namespaces, 20, "How many namespaces, and so queues, share the applications.");
+
+namespace berth {
+namespace {
+
+constexpr int kSizes = 8;
+constexpr int kItemsPerUpdate = 1000;
+
+std::string ApplicationId(int index) { return absl::StrCat("spark-application-", index); }
+std::string NamespaceOf(int application) {
+  return absl::StrCat("team-", application % absl::GetFlag(FLAGS_namespaces));
+}
+
+void AddNode(int index, v1::Update& update) {
+  v1::Node& node = *update.add_nodes();
+  node.set_name(absl::StrFormat("node-%06d", index));
+  node.mutable_capacity()->insert({{"cpu", "64"}, {"memory", "256Gi"}, {"pods", "110"}});
+  node.mutable_labels()->insert(
+      {{"kubernetes.io/hostname", node.name()}, {"topology.kubernetes.io/zone", absl::StrCat("zone-", index % 3)}});
+}
+
+void AddAsk(int index, v1::Update& update) {
+  const int application = index % absl::GetFlag(FLAGS_applications);
+  v1::Ask& ask = *update.add_asks();
+  ask.set_id(absl::StrFormat("%08x-5d0c-4f6a-8c21-7e4b0a9d3f58", index));
+  ask.set_application(ApplicationId(application));
+  ask.set_shape_id(1 + (application % kSizes));
+  ask.set_name(absl::StrCat(ask.application(), "-exec-", index));
+  ask.set_namespace_(NamespaceOf(application));
+  ask.mutable_labels()->insert({{"app", ask.application()}, {"role", "executor"}});
+}
+
+std::deque<v1::Update> MakeSnapshot() {
+  std::deque<v1::Update> updates(1);
+  updates.back().mutable_hello()->set_epoch(1);
+  updates.back().mutable_hello()->set_shim("drive");
+  for (int size = 1; size <= kSizes; ++size) {
+    v1::Shape& shape = *updates.back().add_shapes();
+    shape.set_id(size);
+    shape.mutable_resources()->insert({{"cpu", absl::StrCat(size * 200, "m")},
+                                       {"memory", absl::StrCat((kSizes + 1 - size) * 512, "Mi")},
+                                       {"pods", "1"}});
+  }
+  const auto add = [&](int count, const auto& add_item) {
+    for (int i = 0; i < count; ++i) add_item(i, i % kItemsPerUpdate == 0 ? updates.emplace_back() : updates.back());
+  };
+  add(absl::GetFlag(FLAGS_nodes), AddNode);
+  add(absl::GetFlag(FLAGS_applications), [](int index, v1::Update& update) {
+    v1::Application& application = *update.add_applications();
+    application.set_id(ApplicationId(index));
+    application.set_namespace_(NamespaceOf(index));
+  });
+  add(absl::GetFlag(FLAGS_asks), AddAsk);
+  updates.back().set_snapshot_complete(true);
+  return updates;
+}
+
+int Drive() {
+  const std::deque<v1::Update> snapshot = MakeSnapshot();
+  const auto stub =
+      v1::Scheduler::NewStub(grpc::CreateChannel(absl::GetFlag(FLAGS_core), grpc::InsecureChannelCredentials()));
+  grpc::ClientContext context;
+  const auto start = std::chrono::steady_clock::now();
+  const auto stream = stub->Schedule(&context);
+  for (const v1::Update& update : snapshot) stream->Write(update);
+
+  // Confirmations are written by a second thread: the core reads nothing from a client that does not read.
+  std::mutex mutex;
+  std::condition_variable changed;
+  std::deque<v1::Update> answers;
+  bool finished = false;
+  std::thread writer([&] {
+    while (true) {
+      std::unique_lock lock(mutex);
+      changed.wait(lock, [&] { return finished || !answers.empty(); });
+      if (answers.empty()) break;
+      const v1::Update answer = std::move(answers.front());
+      answers.pop_front();
+      lock.unlock();
+      stream->Write(answer);
+    }
+    stream->WritesDone();
+  });
+
+  int placed = 0;
+  for (v1::Decisions decisions; stream->Read(&decisions);) {
+    v1::Update answer;
+    for (const v1::Placement& placement : decisions.placements()) {
+      v1::Confirmation& confirmation = *answer.add_confirmations();
+      confirmation.set_ask_id(placement.ask_id());
+      confirmation.set_attempt(placement.attempt());
+    }
+    placed += decisions.placements_size();
+    const std::scoped_lock lock(mutex);
+    answers.push_back(std::move(answer));
+    finished |= placed == absl::GetFlag(FLAGS_asks) || decisions.waiting_size() + decisions.rejections_size() > 0;
+    changed.notify_one();
+  }
+  {
+    const std::scoped_lock lock(mutex);
+    finished = true;
+    changed.notify_one();
+  }
+  writer.join();
+  const grpc::Status status = stream->Finish();
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+  if (!status.ok() || placed != absl::GetFlag(FLAGS_asks)) {
+    absl::FPrintF(stderr, "placed %d of %d asks. %s\n", placed, absl::GetFlag(FLAGS_asks), status.error_message());
+    return 1;
+  }
+  absl::PrintF("{\"placements\":%d,\"seconds\":%.4f}\n", placed, elapsed.count());
+  return 0;
+}
+
+}  // namespace
+}  // namespace berth
+
+int main(int argc, char** argv) {
+  berth::ParseFlagsOrExit(argc, argv, "drive measures a fresh berth-core over gRPC.");
+  return berth::Drive();
+}

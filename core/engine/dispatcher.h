@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "core/model/effort.h"
+#include "core/model/refusal.h"
+#include "core/model/state.h"
+#include "core/placement/node_finder.h"
+#include "core/queues/backlog.h"
+
+namespace berth {
+
+// Chooses the first ask in fair order that fits, and its node, without trying again what cannot have come to fit.
+//
+// A shape that no node fits is stuck. Its cohorts are parked only as each reaches the front, and the search ends as
+// soon as every cohort on offer is stuck, so a deep backlog is not walked. Freed room revives the shapes that fit it,
+// and they are tried on those nodes alone.
+class Dispatcher {
+ public:
+  struct Choice {
+    TaskId ask;
+    NodeId node;
+  };
+
+  explicit Dispatcher(NodeOrder order) : finder_(std::move(order)) {}
+
+  // Returns the ask's cohort.
+  CohortId AddAsk(const State& state, TaskId ask);
+  void RemoveAsk(const State& state, TaskId ask);
+
+  // For declared nodes. An edit is RemoveNode before the change and AddNode after it.
+  void AddNode(const State& state, NodeId node);
+  void RemoveNode(const State& state, NodeId node);
+  // Call after a task has taken or given up its room.
+  void RoomTaken(const State& state, NodeId node, QueueId leaf);
+  void RoomFreed(const State& state, NodeId node, QueueId leaf);
+
+  // Nothing if no ask fits or the effort is spent; HasWork tells which.
+  std::optional<Choice> Next(const State& state, Effort& effort);
+  [[nodiscard]] bool HasWork() const { return hopeful_cohorts_ > 0 || !opened_.empty(); }
+
+  // Empty if the cohort's asks fit.
+  [[nodiscard]] Refusals Explain(const State& state, CohortId cohort, Effort& effort) const;
+  [[nodiscard]] const Backlog& backlog() const { return backlog_; }
+
+ private:
+  struct ShapeCount {
+    uint32_t cohorts = 0;
+    uint32_t offered = 0;
+  };
+
+  void Offer(const State& state, CohortId cohort);
+  void Park(const State& state, CohortId cohort);
+  void Stick(ShapeId shape);
+  void Revive(const State& state, ShapeId shape, Effort& effort);
+  void ReviveForOpenedNodes(const State& state, Effort& effort);
+  void StickRevivedThatNoLongerFit(const State& state, Effort& effort);
+
+  NodeFinder finder_;
+  Backlog backlog_;
+
+  Column<ShapeId, ShapeCount> counts_;
+  Membership<ShapeId, CohortId> parked_;
+  size_t hopeful_cohorts_ = 0;  // On offer, with a shape that is not stuck.
+
+  IdSet<ShapeId> stuck_;
+  IdSet<NodeId> opened_;    // Gained room or were edited since the stuck shapes were last looked at.
+  IdSet<ShapeId> revived_;  // Can fit only on the nodes of reviving_.
+  IdSet<NodeId> reviving_;
+  bool room_taken_ = false;  // Since the revived shapes were last looked at.
+};
+
+}  // namespace berth

@@ -1,0 +1,66 @@
+#include "core/engine/node_changes.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "core/model/shared_rows.h"
+
+namespace berth {
+namespace {
+
+void Undeclare(Books& books, NodeId id) {
+  State& state = books.state;
+  Node& node = state.nodes[id];
+  if (!node.declared) return;
+  books.dispatcher.RemoveNode(state, id);
+  state.capacity.Subtract(node.capacity);
+  --state.declared_nodes;
+  Release(state, std::exchange(node.capacity, {}));
+  node.spec = {};
+  node.declared = false;
+}
+
+bool OffersTooMany(const State& state, const NamedAmounts& capacity) {
+  const auto offered = static_cast<size_t>(state.capacity.end() - state.capacity.begin());
+  const auto added = std::ranges::count_if(
+      capacity, [&](const auto& amount) { return state.capacity[state.resources.Find(amount.first)] == 0; });
+  return offered + added > kMaxOfferedResources;
+}
+
+}  // namespace
+
+void UpsertNode(Books& books, NodeSpec spec, std::vector<Rejection>& rejections) {
+  State& state = books.state;
+  const NodeId id = state.nodes.FindOrAdd(spec.name).first;
+  Node& node = state.nodes[id];
+  node.snapshot = state.snapshot;
+  if (node.declared && node.spec == spec) return;
+  Undeclare(books, id);
+  if (OffersTooMany(state, spec.capacity)) {
+    rejections.push_back(
+        {Rejection::Kind::kNode, spec.name,
+         absl::StrCat("capacity: the partition's nodes would offer more than ", kMaxOfferedResources, " resources")});
+    spec.rejected = true;
+  }
+  if (spec.rejected) {
+    DropNodeIfUnused(state, id);
+    return;
+  }
+  node.declared = true;
+  node.capacity = AcquireResources(state, spec.capacity);
+  node.spec = std::move(spec);
+  state.capacity.Add(node.capacity);
+  ++state.declared_nodes;
+  books.dispatcher.AddNode(state, id);
+}
+
+void RemoveNode(Books& books, NodeId id) {
+  Undeclare(books, id);
+  DropNodeIfUnused(books.state, id);
+}
+
+void DropNodeIfUnused(State& state, NodeId id) {
+  if (id && !state.nodes[id].declared && state.node_tasks.Of(id).empty()) state.nodes.Remove(id);
+}
+
+}  // namespace berth

@@ -1,0 +1,92 @@
+#include "core/engine/reporter.h"
+
+#include <algorithm>
+
+namespace berth {
+namespace {
+
+constexpr size_t kAsksPerNotice = 1000;
+constexpr uint64_t kEffortPerAsk = 10;
+// A unit takes about 10 ns, so this pause keeps reviews of even a huge backlog near a twentieth of the time.
+constexpr Nanos kPausePerEffort = 200;
+
+std::string CauseOf(const Refusals& refusals) {
+  std::string cause;
+  for (const Refusal& refusal : refusals) {
+    cause += static_cast<char>(refusal.rule);
+    AppendToKey(refusal.subject, cause);
+  }
+  return cause;
+}
+
+}  // namespace
+
+void Reporter::AddAsk(CohortId cohort, TaskId ask) {
+  untold_.Add(cohort, ask);
+  untold_cohorts_.Insert(cohort);
+}
+
+void Reporter::RemoveAsk(CohortId cohort, TaskId ask) {
+  untold_.Remove(ask);
+  if (untold_.Of(cohort).empty()) untold_cohorts_.Erase(cohort);
+}
+
+void Reporter::NoteChange(Nanos now) {
+  if (review_at_ == kNever) review_at_ = now + std::max(kSecond, review_effort_ * kPausePerEffort);
+}
+
+void Reporter::Report(const State& state, const Dispatcher& dispatcher, bool settled, Nanos now, Effort& effort,
+                      std::vector<Waiting>& out) {
+  while (settled && !untold_cohorts_.empty() && !effort.Exhausted()) {
+    const CohortId cohort = untold_cohorts_.ids().back();
+    if (ReportCohort(state, dispatcher, cohort, effort, out)) untold_cohorts_.Erase(cohort);
+  }
+  Review(state, dispatcher, now, effort, out);
+}
+
+void Reporter::Review(const State& state, const Dispatcher& dispatcher, Nanos now, Effort& effort,
+                      std::vector<Waiting>& out) {
+  if (!review_cursor_ && review_at_ <= now) {
+    review_at_ = kNever;
+    review_cursor_ = 0;
+    review_effort_ = 0;
+  }
+  const int64_t spent_before = effort.spent();
+  while (review_cursor_ && !effort.Exhausted()) {
+    const CohortId cohort = dispatcher.backlog().cohorts().FirstFrom(*review_cursor_);
+    if (!cohort) {
+      review_cursor_.reset();
+    } else if (ReportCohort(state, dispatcher, cohort, effort, out)) {
+      review_cursor_ = cohort.index + 1;
+    }
+  }
+  review_effort_ += effort.spent() - spent_before;
+}
+
+bool Reporter::ReportCohort(const State& state, const Dispatcher& dispatcher, CohortId id, Effort& effort,
+                            std::vector<Waiting>& out) {
+  effort.Spend(kEffortPerAsk);
+  const Refusals refusals = dispatcher.Explain(state, id, effort);
+  if (refusals.empty()) return true;
+  if (std::string cause = CauseOf(refusals); cause != told_cause_[id]) {
+    told_cause_[id] = std::move(cause);
+    for (const auto& [turn, ask] : dispatcher.backlog().cohorts()[id].asks) {
+      if (!untold_.OwnerOf(ask)) AddAsk(id, ask);
+    }
+  }
+  while (!untold_.Of(id).empty()) {
+    const std::vector<TaskId>& untold = untold_.Of(id);
+    const std::vector<TaskId> asks(untold.end() - std::ptrdiff_t(std::min(untold.size(), kAsksPerNotice)),
+                                   untold.end());
+    Waiting& waiting = out.emplace_back(Waiting{.refusals = refusals});
+    for (const TaskId ask : asks) {
+      waiting.asks.push_back(state.tasks[ask].name);
+      RemoveAsk(id, ask);
+    }
+    effort.Spend(asks.size() * kEffortPerAsk);
+    if (effort.Exhausted()) break;
+  }
+  return untold_.Of(id).empty();
+}
+
+}  // namespace berth

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/engine/dispatcher.h"
+#include "core/model/decisions.h"
+#include "core/model/effort.h"
+#include "core/model/state.h"
+
+namespace berth {
+
+// Tells the shim why the backlog's asks wait: each ask once, and again when its cause changes. A cause is the rules
+// and their subjects, without the numbers. While nothing changes it does nothing.
+class Reporter {
+ public:
+  void AddAsk(CohortId cohort, TaskId ask);
+  void RemoveAsk(CohortId cohort, TaskId ask);
+  // Call whenever a cause may have changed, to have all of them reviewed soon.
+  void NoteChange(Nanos now);
+
+  // `settled` says that the dispatcher has nothing left to place, so that every waiting ask is refused.
+  void Report(const State& state, const Dispatcher& dispatcher, bool settled, Nanos now, Effort& effort,
+              std::vector<Waiting>& out);
+
+  [[nodiscard]] bool HasWork(bool settled, Nanos now) const {
+    return (settled && !untold_cohorts_.empty()) || review_cursor_ || review_at_ <= now;
+  }
+  [[nodiscard]] Nanos NextDeadline() const { return review_at_; }
+
+ private:
+  // Returns false if the effort ran out before all of the cohort's asks were told.
+  bool ReportCohort(const State& state, const Dispatcher& dispatcher, CohortId id, Effort& effort,
+                    std::vector<Waiting>& out);
+  void Review(const State& state, const Dispatcher& dispatcher, Nanos now, Effort& effort, std::vector<Waiting>& out);
+
+  Membership<CohortId, TaskId> untold_;
+  IdSet<CohortId> untold_cohorts_;
+  Column<CohortId, std::string> told_cause_;
+
+  Nanos review_at_ = kNever;
+  std::optional<uint32_t> review_cursor_;  // The next cohort of the review under way.
+  int64_t review_effort_ = 0;              // Of the last review, or so far of this one.
+};
+
+}  // namespace berth

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <limits>
+#include <utility>
+
+namespace berth {
+
+// A dense index into one table. Ids are recycled, so one is valid only while its row lives.
+template <typename Tag>
+struct Id {
+  static constexpr uint32_t kNone = std::numeric_limits<uint32_t>::max();
+  uint32_t index = kNone;
+
+  explicit operator bool() const { return index != kNone; }
+  friend std::strong_ordering operator<=>(Id, Id) = default;
+
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, Id id) {
+    return Hash::combine(std::move(hash), id.index);
+  }
+};
+
+using ApplicationId = Id<struct ApplicationTag>;
+using CohortId = Id<struct CohortTag>;
+using IdentityId = Id<struct IdentityTag>;
+using NodeId = Id<struct NodeTag>;
+using QueueId = Id<struct QueueTag>;
+using ResourceId = Id<struct ResourceTag>;
+using ShapeId = Id<struct ShapeTag>;
+using TaskId = Id<struct TaskTag>;
+
+}  // namespace berth

@@ -1,0 +1,20 @@
+#include "core/model/inputs.h"
+
+#include <algorithm>
+
+namespace berth {
+
+std::shared_ptr<const ShapeSpec> MakeShape(NamedAmounts request, Constraints constraints) {
+  std::erase_if(request, [](const auto& amount) { return amount.second == 0; });
+  std::ranges::sort(request);
+  ShapeSpec shape{.request = std::move(request), .constraints = std::move(constraints)};
+  shape.constraints_key = KeyOf(shape.constraints);
+  AppendToKey(shape.constraints_key, shape.key);
+  for (const auto& [name, value] : shape.request) {
+    AppendToKey(name, shape.key);
+    AppendToKey(std::to_string(value), shape.key);
+  }
+  return std::make_shared<const ShapeSpec>(std::move(shape));
+}
+
+}  // namespace berth

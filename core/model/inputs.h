@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/model/constraints.h"
+#include "core/model/labels.h"
+#include "core/model/nanos.h"
+#include "core/model/resources.h"
+
+// What the engine is told, already checked. proto/berth/v1 says what each field means.
+namespace berth {
+
+// Immutable, so that streams, states and copies of states can share one.
+struct ShapeSpec {
+  NamedAmounts request;  // No zeros.
+  Constraints constraints;
+  std::string constraints_key;
+  std::string key;  // Of both.
+};
+
+std::shared_ptr<const ShapeSpec> MakeShape(NamedAmounts request, Constraints constraints = {});
+
+struct NodeSpec {
+  std::string name;
+  NamedAmounts capacity;  // No zeros.
+  Labels labels;
+  std::vector<Taint> taints;
+  bool cordoned = false;
+  bool rejected = false;  // Only the name is set: what was known of this node is no longer true.
+
+  friend bool operator==(const NodeSpec&, const NodeSpec&) = default;
+};
+
+struct ApplicationSpec {
+  std::string id;
+  std::string scope;  // The namespace.
+  std::string user;
+  Nanos create_time = 0;
+};
+
+// An ask or, with a node, an allocation.
+struct TaskSpec {
+  std::string id;
+  std::string application;
+  std::shared_ptr<const ShapeSpec> shape;  // Null if the item was rejected; then only the id is set.
+  std::string node;
+  int32_t priority = 0;
+  Nanos create_time = 0;
+  std::string name;
+  std::string scope;
+  Labels labels;
+  bool node_owned = false;
+};
+
+struct Confirmation {
+  std::string ask;
+  uint64_t attempt = 0;
+};
+
+struct Failure {
+  std::string ask;
+  uint64_t attempt = 0;
+  std::string reason;
+  bool outdated = false;
+};
+
+// Applied in the order of its members.
+struct Batch {
+  std::vector<NodeSpec> nodes;
+  std::vector<ApplicationSpec> applications;
+  std::vector<TaskSpec> tasks;
+  std::vector<Confirmation> confirmations;
+  std::vector<Failure> failures;
+  std::vector<std::string> releases;
+  std::vector<std::string> removed_applications;
+  std::vector<std::string> removed_nodes;
+  bool snapshot_complete = false;
+};
+
+// The terms of a stream.
+struct Session {
+  uint64_t epoch = 0;  // Zero: no snapshot, and placements need no confirmation.
+  uint32_t max_unconfirmed = 0;
+};
+
+}  // namespace berth

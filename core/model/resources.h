@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/container/inlined_vector.h"
+#include "core/model/ids.h"
+
+namespace berth {
+
+// Amounts as they arrive: sorted by name, each name once, none negative.
+using NamedAmounts = std::vector<std::pair<std::string, int64_t>>;
+
+struct Amount {
+  ResourceId resource;
+  int64_t value = 0;
+
+  friend bool operator==(const Amount&, const Amount&) = default;
+};
+
+// A request or a capacity, in the order of the resources' names.
+using Resources = absl::InlinedVector<Amount, 4>;
+
+// A sum of amounts. It has 128 bits, so that no number of 64-bit amounts overflows it and subtracting is exact.
+using Sum = __int128;
+
+// The nearest value from 0 to 2^63 - 1.
+int64_t Clamp(Sum sum);
+
+// A ratio of sums. Converts as 64-bit integers where it can, which is several times faster.
+inline double Ratio(Sum part, Sum whole) {
+  if (((part | whole) >> 63) != 0) return static_cast<double>(part) / static_cast<double>(whole);
+  return static_cast<double>(static_cast<int64_t>(part)) / static_cast<double>(static_cast<int64_t>(whole));
+}
+
+// Sums per resource. Holds no zeros, so it never mentions a resource whose id may have been recycled.
+class Totals {
+ public:
+  struct Entry {
+    Sum value = 0;
+    ResourceId resource;
+  };
+
+  void Add(const Resources& amounts) {
+    for (const Amount& amount : amounts) Add(amount.resource, amount.value);
+  }
+  void Subtract(const Resources& amounts) {
+    for (const Amount& amount : amounts) Add(amount.resource, -amount.value);
+  }
+  void Add(ResourceId resource, Sum change);
+
+  Sum operator[](ResourceId resource) const {
+    for (const Entry& entry : entries_) {
+      if (entry.resource == resource) return entry.value;
+    }
+    return 0;
+  }
+
+  [[nodiscard]] bool empty() const { return entries_.empty(); }
+  // In no particular order.
+  [[nodiscard]] auto begin() const { return entries_.begin(); }
+  [[nodiscard]] auto end() const { return entries_.end(); }
+
+ private:
+  absl::InlinedVector<Entry, 3> entries_;
+};
+
+}  // namespace berth

@@ -1,0 +1,58 @@
+#include "core/placement/free_room.h"
+
+#include <algorithm>
+
+#include "core/placement/node_set.h"
+#include "core/placement/scan.h"
+
+namespace berth {
+
+void FreeRoom::AddNode(NodeId id, const Node& node) {
+  for (const Amount& capacity : node.capacity) {
+    Offer& offer = offers_[capacity.resource];
+    if (id.index >= offer.free.size()) offer.free.resize(size_t{(id.index / kBlockSize) + 1} * kBlockSize);
+    if (offer.nodes++ > 0) continue;
+    if (auto* lane = std::ranges::find(lanes_, ResourceId{}); lane != lanes_.end()) *lane = capacity.resource;
+  }
+  Update(id, node);
+}
+
+void FreeRoom::RemoveNode(NodeId id, const Node& node) {
+  for (const Amount& capacity : node.capacity) {
+    Offer& offer = offers_[capacity.resource];
+    offer.free[id.index] = 0;
+    if (--offer.nodes > 0) continue;
+    offer = {};
+    std::ranges::replace(lanes_, capacity.resource, ResourceId{});
+  }
+}
+
+void FreeRoom::Update(NodeId id, const Node& node) {
+  for (const Amount& capacity : node.capacity) {
+    offers_[capacity.resource].free[id.index] = Clamp(capacity.value - node.used[capacity.resource]);
+  }
+}
+
+uint64_t FreeRoom::Scan(Amount need, size_t block) const {
+  const std::vector<int64_t>& free = offers_[need.resource].free;
+  return block * kBlockSize < free.size() ? ScanBlock(&free[block * kBlockSize], need.value) : 0;
+}
+
+Lanes FreeRoom::LanesOf(const Resources& request) const {
+  Lanes lanes;
+  for (const Amount& need : request) {
+    const size_t lane = std::ranges::find(lanes_, need.resource) - lanes_.begin();
+    if (lane < Lanes::kCount) lanes.values[lane] = static_cast<float>(need.value);
+  }
+  return lanes;
+}
+
+Lanes FreeRoom::LanesOf(NodeId node) const {
+  Lanes lanes;
+  for (size_t lane = 0; lane < Lanes::kCount; ++lane) {
+    if (lanes_[lane]) lanes.values[lane] = static_cast<float>(Free(lanes_[lane], node));
+  }
+  return lanes;
+}
+
+}  // namespace berth

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "absl/types/span.h"
+#include "core/model/effort.h"
+#include "core/model/refusal.h"
+#include "core/model/state.h"
+#include "core/placement/eligibility.h"
+#include "core/placement/free_room.h"
+#include "core/placement/node_index.h"
+#include "core/placement/node_order.h"
+
+namespace berth {
+
+// Finds the best node for a shape, or says why there is none. It must be told of every change to a declared node.
+class NodeFinder {
+ public:
+  explicit NodeFinder(NodeOrder order) : order_(std::move(order)) {}
+
+  // An edit is RemoveNode before the change and AddNode after it.
+  void AddNode(const State& state, NodeId node);
+  void RemoveNode(const State& state, NodeId node);
+  void UseChanged(const State& state, NodeId node);
+  // Call when the shape's last waiting ask goes.
+  void Forget(ShapeId shape) { eligibility_.Forget(shape); }
+
+  // None if no node fits.
+  NodeId Find(const State& state, ShapeId shape, Effort& effort);
+  NodeId FindAmong(const State& state, ShapeId shape, absl::Span<const NodeId> nodes, Effort& effort);
+
+  // Accounts for every node, or is empty if one fits.
+  [[nodiscard]] Refusals Explain(const State& state, ShapeId shape, Effort& effort) const;
+
+ private:
+  void RankMovedNodes(const State& state, Effort& effort);
+  NodeId FindByScan(const Resources& request, const NodeSet& eligible, Effort& effort) const;
+  [[nodiscard]] NodeId Better(NodeId best, NodeId other) const {
+    return !best || index_.Before(other, best) ? other : best;
+  }
+
+  NodeOrder order_;
+  FreeRoom room_;
+  Eligibility eligibility_;
+  NodeIndex index_;
+  IdSet<NodeId> moved_;  // Ranked only before a search, so that many changes to a node cost one move.
+};
+
+}  // namespace berth

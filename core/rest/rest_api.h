@@ -1,0 +1,11 @@
+#pragma once
+
+#include "common/http_message.h"
+#include "core/host/host_reader.h"
+
+namespace berth {
+
+// Answers the core's HTTP routes. Blocks while it reads the engine's state, in pieces; safe on any other thread.
+HttpResponse AnswerRest(HostReader& reader, const HttpRequest& request);
+
+}  // namespace berth

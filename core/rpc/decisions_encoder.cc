@@ -1,0 +1,75 @@
+#include "core/rpc/decisions_encoder.h"
+
+#include <algorithm>
+
+#include "berth/v1/scheduler.pb.h"
+#include "core/text/refusal_text.h"
+
+namespace berth {
+namespace {
+
+constexpr size_t kMessageBytes = size_t{1} << 20;
+
+// Serialised messages concatenate, so items are appended one at a time through one reused message.
+class Messages {
+ public:
+  v1::Decisions& item() { return item_; }
+
+  void AppendItem() {
+    if (messages_.empty() || messages_.back().size() >= kMessageBytes) messages_.emplace_back();
+    item_.AppendToString(&messages_.back());
+    item_.Clear();
+  }
+
+  std::vector<std::string> Take() { return std::move(messages_); }
+
+ private:
+  v1::Decisions item_;
+  std::vector<std::string> messages_;
+};
+
+}  // namespace
+
+void EncodeRefusals(const Refusals& refusals, google::protobuf::RepeatedPtrField<v1::Refusal>& out) {
+  for (Refusal& refusal : MostTelling(refusals)) {
+    v1::Refusal& encoded = *out.Add();
+    encoded.set_rule(static_cast<v1::Refusal::Rule>(refusal.rule));
+    encoded.set_subject(std::move(refusal.subject));
+    encoded.set_needed(refusal.needed);
+    encoded.set_available(refusal.available);
+    encoded.set_nodes(refusal.nodes);
+    encoded.set_nearest_node(std::move(refusal.nearest_node));
+  }
+}
+
+std::vector<std::string> EncodeDecisions(Decisions decisions) {
+  Messages messages;
+  for (Rejection& rejection : decisions.rejections) {
+    v1::Rejection& encoded = *messages.item().add_rejections();
+    encoded.set_kind(static_cast<v1::Rejection::Kind>(rejection.kind));
+    encoded.set_id(std::move(rejection.id));
+    encoded.set_reason(std::move(rejection.reason));
+    messages.AppendItem();
+  }
+  for (Waiting& waiting : decisions.waiting) {
+    v1::Waiting& encoded = *messages.item().add_waiting();
+    for (std::string& ask : waiting.asks) encoded.add_ask_ids(std::move(ask));
+    EncodeRefusals(waiting.refusals, *encoded.mutable_refusals());
+    encoded.set_message(DescribeRefusals(waiting.refusals));
+    encoded.set_needs_node(std::ranges::all_of(waiting.refusals, IsAboutNodes, &Refusal::rule));
+    messages.AppendItem();
+  }
+  for (Placement& placement : decisions.placements) {
+    v1::Placement& encoded = *messages.item().add_placements();
+    encoded.set_ask_id(std::move(placement.ask));
+    encoded.set_node(std::move(placement.node));
+    encoded.set_attempt(placement.attempt);
+    encoded.set_application(std::move(placement.application));
+    encoded.set_queue(std::move(placement.queue));
+    encoded.set_user(std::move(placement.user));
+    messages.AppendItem();
+  }
+  return messages.Take();
+}
+
+}  // namespace berth

@@ -1,0 +1,136 @@
+#include "core/rpc/item_reader.h"
+
+#include <algorithm>
+
+#include "absl/container/inlined_vector.h"
+#include "absl/strings/str_cat.h"
+#include "common/quantity.h"
+
+namespace berth {
+
+std::string Shorten(absl::string_view text) {
+  size_t length = std::min(text.size(), kMaxTextBytes);
+  while (length > 0 && length < text.size() && (static_cast<unsigned char>(text[length]) & 0xc0) == 0x80) --length;
+  return std::string(text.substr(0, length));
+}
+
+bool ItemReader::Require(bool holds, absl::string_view field, absl::string_view problem) {
+  if (!holds && ok()) problem_ = absl::StrCat(field, ": ", problem);
+  return holds;
+}
+
+bool ItemReader::AtMost(absl::string_view field, size_t count, size_t limit, absl::string_view unit) {
+  return count <= limit || Require(false, field, absl::StrCat(count, " ", unit, " is over the limit of ", limit));
+}
+
+const std::string& ItemReader::Text(absl::string_view field, const std::string& text) {
+  AtMost(field, text.size(), kMaxTextBytes, "bytes");
+  return text;
+}
+
+const std::string& ItemReader::Name(absl::string_view field, const std::string& text) {
+  Require(!text.empty(), field, "must not be empty");
+  return Text(field, text);
+}
+
+Labels ItemReader::ReadLabels(absl::string_view field, const TextMap& labels) {
+  if (labels.empty() || !AtMost(field, labels.size(), kMaxEntries, "entries")) return {};
+  absl::InlinedVector<Labels::Label, 16> list;
+  for (const auto& [key, value] : labels) list.emplace_back(Text(field, key), Text(field, value));
+  return Labels(absl::MakeSpan(list));
+}
+
+NamedAmounts ItemReader::ReadAmounts(absl::string_view field, const TextMap& quantities, Rounding rounding) {
+  NamedAmounts amounts;
+  if (!AtMost(field, quantities.size(), kMaxResources, "resources")) return amounts;
+  for (const auto& [name, text] : quantities) amounts.emplace_back(Name(field, name), 0);
+  if (!ok()) return amounts;
+  // Sorted first, so that the problem reported does not depend on the map's order.
+  std::ranges::sort(amounts);
+  for (auto& [name, value] : amounts) {
+    const absl::StatusOr<Quantity> quantity = Quantity::Parse(quantities.at(name));
+    absl::StatusOr<int64_t> rounded = 0;
+    if (quantity.ok())
+      rounded = rounding == Rounding::kUp ? quantity->RoundUp(UnitOf(name)) : quantity->RoundDown(UnitOf(name));
+    const absl::Status& status = quantity.ok() ? rounded.status() : quantity.status();
+    if (!status.ok()) Require(false, absl::StrCat(field, "[", name, "]"), status.message());
+    value = rounded.value_or(0);
+  }
+  std::erase_if(amounts, [](const auto& amount) { return amount.second == 0; });
+  return amounts;
+}
+
+std::optional<TaintEffect> ItemReader::ReadEffect(absl::string_view field, v1::Taint::Effect effect) {
+  switch (effect) {
+    case v1::Taint::EFFECT_UNSPECIFIED:
+      return std::nullopt;
+    case v1::Taint::NO_SCHEDULE:
+      return TaintEffect::kNoSchedule;
+    case v1::Taint::NO_EXECUTE:
+      return TaintEffect::kNoExecute;
+    case v1::Taint::PREFER_NO_SCHEDULE:
+      return TaintEffect::kPreferNoSchedule;
+    default:
+      Require(false, field, absl::StrCat("unknown effect ", effect));
+      return std::nullopt;
+  }
+}
+
+NodeSpec ItemReader::ReadNode(const v1::Node& node) {
+  NodeSpec spec{.name = Name("name", node.name()),
+                .capacity = ReadAmounts("capacity", node.capacity(), Rounding::kDown),
+                .labels = ReadLabels("labels", node.labels()),
+                .cordoned = node.cordoned()};
+  if (!AtMost("taints", node.taints_size(), kMaxEntries, "entries")) return spec;
+  for (const v1::Taint& taint : node.taints()) {
+    spec.taints.push_back({Name("taints.key", taint.key()), Text("taints.value", taint.value()),
+                           ReadEffect("taints.effect", taint.effect()).value_or(TaintEffect::kNoSchedule)});
+  }
+  return spec;
+}
+
+std::vector<Requirement> ItemReader::ReadRequirements(
+    const google::protobuf::RepeatedPtrField<v1::Requirement>& requirements) {
+  static_assert(static_cast<int>(Operator::kLessThan) == v1::Requirement::LESS_THAN);
+  std::vector<Requirement> read;
+  for (const v1::Requirement& requirement : requirements) {
+    constraint_parts_ += 1 + requirement.values_size();
+    if (!AtMost("node_affinity", constraint_parts_, kMaxConstraintParts, "terms, requirements and values")) break;
+    if (!v1::Requirement::Operator_IsValid(requirement.operator_())) {
+      Require(false, "node_affinity.operator", absl::StrCat("unknown operator ", requirement.operator_()));
+      break;
+    }
+    std::vector<std::string> values;
+    for (const std::string& value : requirement.values()) values.push_back(Text("node_affinity.values", value));
+    std::ranges::sort(values);
+    read.push_back({Text("node_affinity.key", requirement.key()), static_cast<Operator>(requirement.operator_()),
+                    std::move(values)});
+  }
+  return read;
+}
+
+Constraints ItemReader::ReadConstraints(const v1::Constraints& constraints) {
+  Constraints read{.node_selector = ReadLabels("node_selector", constraints.node_selector()),
+                   .tolerates_cordon = constraints.tolerates_cordon()};
+  if (!AtMost("tolerations", constraints.tolerations_size(), kMaxEntries, "entries")) return read;
+  for (const v1::Toleration& toleration : constraints.tolerations()) {
+    read.tolerations.push_back({Text("tolerations.key", toleration.key()),
+                                Text("tolerations.value", toleration.value()), toleration.any_value(),
+                                ReadEffect("tolerations.effect", toleration.effect())});
+  }
+  if (!constraints.has_node_affinity()) return read;
+  std::vector<NodeTerm>& terms = read.node_affinity.emplace();
+  constraint_parts_ = constraints.node_affinity().terms_size();
+  AtMost("node_affinity", constraint_parts_, kMaxConstraintParts, "terms");
+  for (const v1::NodeTerm& term : constraints.node_affinity().terms()) {
+    if (ok()) terms.push_back({ReadRequirements(term.labels()), ReadRequirements(term.names())});
+  }
+  return read;
+}
+
+std::shared_ptr<const ShapeSpec> ItemReader::ReadShape(const TextMap& resources, const v1::Constraints& constraints) {
+  NamedAmounts request = ReadAmounts("resources", resources, Rounding::kUp);
+  return MakeShape(std::move(request), ReadConstraints(constraints));
+}
+
+}  // namespace berth

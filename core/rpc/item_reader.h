@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "absl/strings/string_view.h"
+#include "berth/v1/model.pb.h"
+#include "core/model/inputs.h"
+
+namespace berth {
+
+// The limits that proto/berth/v1/model.proto states.
+inline constexpr size_t kMaxTextBytes = 512;
+inline constexpr size_t kMaxResources = 64;
+inline constexpr size_t kMaxEntries = 4096;
+inline constexpr size_t kMaxConstraintParts = 65536;
+
+// At most kMaxTextBytes of valid UTF-8 text, ending between characters.
+std::string Shorten(absl::string_view text);
+
+// Checks and converts the fields of one item. It keeps the first problem, which names the field; after one, the
+// values that it returns mean nothing.
+class ItemReader {
+ public:
+  using TextMap = google::protobuf::Map<std::string, std::string>;
+
+  const std::string& Text(absl::string_view field, const std::string& text);
+  // Text that must not be empty.
+  const std::string& Name(absl::string_view field, const std::string& text);
+  std::string Scope(const std::string& text) { return text.empty() ? "default" : Text("namespace", text); }
+  Labels ReadLabels(absl::string_view field, const TextMap& labels);
+
+  NodeSpec ReadNode(const v1::Node& node);
+  std::shared_ptr<const ShapeSpec> ReadShape(const TextMap& resources, const v1::Constraints& constraints);
+
+  // Returns `holds`.
+  bool Require(bool holds, absl::string_view field, absl::string_view problem);
+  [[nodiscard]] bool ok() const { return problem_.empty(); }
+  [[nodiscard]] const std::string& problem() const { return problem_; }
+
+ private:
+  enum class Rounding : uint8_t { kUp, kDown };
+
+  bool AtMost(absl::string_view field, size_t count, size_t limit, absl::string_view unit);
+  NamedAmounts ReadAmounts(absl::string_view field, const TextMap& quantities, Rounding rounding);
+  std::optional<TaintEffect> ReadEffect(absl::string_view field, v1::Taint::Effect effect);
+  std::vector<Requirement> ReadRequirements(const google::protobuf::RepeatedPtrField<v1::Requirement>& requirements);
+  Constraints ReadConstraints(const v1::Constraints& constraints);
+
+  std::string problem_;
+  size_t constraint_parts_ = 0;
+};
+
+}  // namespace berth

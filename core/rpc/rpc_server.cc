@@ -1,0 +1,121 @@
+#include "core/rpc/rpc_server.h"
+
+#include <grpcpp/ext/proto_server_reflection_plugin.h>
+#include <grpcpp/grpcpp.h>
+#include <grpcpp/health_check_service_interface.h>
+
+#include <chrono>
+#include <list>
+
+#include "absl/strings/str_cat.h"
+#include "berth/v1/query.grpc.pb.h"
+#include "berth/v1/scheduler.grpc.pb.h"
+#include "core/rpc/engine_thread.h"
+#include "core/rpc/queries.h"
+#include "core/rpc/schedule_handler.h"
+#include "core/rpc/stream_listener.h"
+
+namespace berth {
+namespace {
+
+constexpr int kMaxMessageBytes = 16 << 20;
+constexpr int kMaxQueryThreads = 64;
+
+class QueryService final : public v1::Query::Service {
+ public:
+  explicit QueryService(HostReader& reader) : reader_(reader) {}
+
+  grpc::Status Explain(grpc::ServerContext* /*context*/, const v1::ExplainRequest* request,
+                       v1::Explanation* response) override {
+    return Serve(*request, *response);
+  }
+
+  grpc::Status GetPartition(grpc::ServerContext* /*context*/, const v1::GetPartitionRequest* request,
+                            v1::Partition* response) override {
+    return Serve(*request, *response);
+  }
+
+ private:
+  template <typename Request, typename Response>
+  grpc::Status Serve(const Request& request, Response& response) {
+    absl::Status status;
+    const bool read = reader_.Read([&](const Host& host) { status = Answer(host, request, response); });
+    return ToGrpc(read ? status : absl::UnavailableError("the core is stopping"));
+  }
+
+  HostReader& reader_;
+};
+
+void Configure(grpc::ServerBuilder& builder) {
+  // Otherwise a second core would share the port silently.
+  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  builder.SetMaxReceiveMessageSize(kMaxMessageBytes);
+  // Pings find dead peers, in both directions.
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 30'000);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5'000);
+  builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(kMaxQueryThreads));
+}
+
+class Server final : public RpcServer {
+ public:
+  Server(HostPort address, Host& host, grpc::ServerBuilder& builder)
+      : address_(std::move(address)), engine_(host, builder.AddCompletionQueue()), queries_(engine_) {
+    int port = 0;
+    Configure(builder);
+    builder.AddListeningPort(address_.ToString(), grpc::InsecureServerCredentials(), &port);
+    builder.RegisterService(&scheduler_).RegisterService(&queries_);
+    server_ = builder.BuildAndStart();
+    if (!server_) return;
+    address_.port = static_cast<uint16_t>(port);
+    for (const char* service : {v1::Scheduler::service_full_name(), v1::Query::service_full_name()}) {
+      server_->GetHealthCheckService()->SetServingStatus(service, true);
+    }
+    listeners_.emplace_back(
+        [this](grpc::ServerContext* context, StreamListener::RawStream* stream, Completion* tag) {
+          scheduler_.RequestSchedule(context, stream, &engine_.queue(), &engine_.queue(), tag);
+        },
+        [&host](Stream& stream) { return MakeScheduleHandler(host, stream); });
+    engine_.Start();
+  }
+
+  Server(const Server&) = delete;
+  Server& operator=(const Server&) = delete;
+
+  ~Server() override {
+    if (!server_) return;
+    server_->GetHealthCheckService()->Shutdown();
+    engine_.Run([this] { std::ranges::for_each(listeners_, &StreamListener::Stop); });
+    server_->Shutdown(std::chrono::system_clock::now() + std::chrono::seconds(1));
+    engine_.StopWhen([this] { return std::ranges::all_of(listeners_, &StreamListener::IsDone); });
+  }
+
+  [[nodiscard]] bool listening() const { return server_ != nullptr; }
+  [[nodiscard]] const HostPort& address() const override { return address_; }
+  HostReader& reader() override { return engine_; }
+
+ private:
+  HostPort address_;
+  EngineThread engine_;
+  v1::Scheduler::WithRawMethod_Schedule<v1::Scheduler::Service> scheduler_;
+  QueryService queries_;
+  std::unique_ptr<grpc::Server> server_;
+  std::list<StreamListener> listeners_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const HostPort& address, Host& host) {
+  grpc::EnableDefaultHealthCheckService(true);
+  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+  grpc::ServerBuilder builder;
+  auto server = std::make_unique<Server>(address, host, builder);
+  if (!server->listening()) {
+    return absl::UnavailableError(absl::StrCat("cannot listen on ", address.ToString(),
+                                               ": the port is in use, or the address is not this machine's"));
+  }
+  return server;
+}
+
+}  // namespace berth

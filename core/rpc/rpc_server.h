@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+
+#include "absl/status/statusor.h"
+#include "common/host_port.h"
+#include "core/host/host_reader.h"
+
+namespace berth {
+
+// Serves berth.v1, with reflection and health, and runs the engine's thread, until it is destroyed.
+class RpcServer {
+ public:
+  // From here on the host, which must outlive the server, may be reached only through reader().
+  // The error, such as a port in use, names the address.
+  static absl::StatusOr<std::unique_ptr<RpcServer>> Start(const HostPort& address, Host& host);
+
+  virtual ~RpcServer() = default;
+
+  // With the real port, if 0 was asked for.
+  [[nodiscard]] virtual const HostPort& address() const = 0;
+  virtual HostReader& reader() = 0;
+};
+
+}  // namespace berth

@@ -1,0 +1,97 @@
+#include "core/rpc/update_decoder.h"
+
+#include "absl/strings/str_cat.h"
+
+namespace berth {
+namespace {
+
+constexpr size_t kMaxShapes = size_t{1} << 22;
+
+// Returns whether the item is good.
+bool Accept(const ItemReader& reader, Rejection::Kind kind, absl::string_view id, std::vector<Rejection>& rejections) {
+  if (!reader.ok()) rejections.push_back({kind, Shorten(id), reader.problem()});
+  return reader.ok();
+}
+
+}  // namespace
+
+void UpdateDecoder::DecodeShape(const v1::Shape& shape, std::vector<Rejection>& rejections) {
+  ItemReader reader;
+  if (reader.Require(shape.id() != 0, "id", "must not be zero") &&
+      reader.Require(shapes_.size() < kMaxShapes || shapes_.contains(shape.id()), "id",
+                     "the stream has too many shapes; remove those no longer used")) {
+    KnownShape& known = shapes_[shape.id()];
+    known.spec = reader.ReadShape(shape.resources(), shape.constraints());
+    known.problem = reader.problem();
+  }
+  Accept(reader, Rejection::Kind::kShape, absl::StrCat(shape.id()), rejections);
+}
+
+template <typename Item>
+TaskSpec UpdateDecoder::DecodeTask(const Item& item, const v1::Constraints& constraints, ItemReader& reader) const {
+  TaskSpec task{.id = reader.Name("id", item.id()),
+                .application = reader.Text("application", item.application()),
+                .priority = item.priority(),
+                .create_time = item.create_time(),
+                .name = reader.Text("name", item.name()),
+                .scope = reader.Scope(item.namespace_()),
+                .labels = reader.ReadLabels("labels", item.labels())};
+  if (item.shape_id() == 0) {
+    task.shape = reader.ReadShape(item.resources(), constraints);
+  } else if (const auto known = shapes_.find(item.shape_id()); known == shapes_.end()) {
+    reader.Require(false, "shape_id", absl::StrCat("this stream has not sent shape ", item.shape_id()));
+  } else {
+    reader.Require(item.resources().empty(), "resources", "must be left out when shape_id is set");
+    reader.Require(known->second.problem.empty(), "shape", known->second.problem);
+    task.shape = known->second.spec;
+  }
+  return task;
+}
+
+Batch UpdateDecoder::Decode(const v1::Update& update, std::vector<Rejection>& rejections) {
+  using Kind = Rejection::Kind;
+  Batch batch{.releases = {update.releases().begin(), update.releases().end()},
+              .removed_applications = {update.removed_applications().begin(), update.removed_applications().end()},
+              .removed_nodes = {update.removed_nodes().begin(), update.removed_nodes().end()},
+              .snapshot_complete = update.snapshot_complete()};
+  for (const v1::Shape& shape : update.shapes()) DecodeShape(shape, rejections);
+  for (const v1::Node& node : update.nodes()) {
+    ItemReader reader;
+    NodeSpec& spec = batch.nodes.emplace_back(reader.ReadNode(node));
+    if (!Accept(reader, Kind::kNode, node.name(), rejections)) spec = {.name = node.name(), .rejected = true};
+  }
+  for (const v1::Application& application : update.applications()) {
+    ItemReader reader;
+    ApplicationSpec spec{.id = reader.Name("id", application.id()),
+                         .scope = reader.Scope(application.namespace_()),
+                         .user = reader.Text("user", application.user()),
+                         .create_time = application.create_time()};
+    if (Accept(reader, Kind::kApplication, spec.id, rejections)) batch.applications.push_back(std::move(spec));
+  }
+  batch.tasks.reserve(update.allocations_size() + update.asks_size());
+  for (const v1::Allocation& allocation : update.allocations()) {
+    ItemReader reader;
+    TaskSpec& task = batch.tasks.emplace_back(DecodeTask(allocation, v1::Constraints::default_instance(), reader));
+    task.node = reader.Name("node", allocation.node());
+    task.node_owned = allocation.node_owned();
+    if (!Accept(reader, Kind::kAllocation, task.id, rejections)) task.shape = nullptr;
+  }
+  for (const v1::Ask& ask : update.asks()) {
+    ItemReader reader;
+    TaskSpec& task = batch.tasks.emplace_back(DecodeTask(ask, ask.constraints(), reader));
+    reader.Require(ask.shape_id() == 0 || !ask.has_constraints(), "constraints",
+                   "must be left out when shape_id is set");
+    if (!Accept(reader, Kind::kAsk, task.id, rejections)) task.shape = nullptr;
+  }
+  batch.confirmations.reserve(update.confirmations_size());
+  for (const v1::Confirmation& confirmation : update.confirmations()) {
+    batch.confirmations.push_back({confirmation.ask_id(), confirmation.attempt()});
+  }
+  for (const v1::Failure& failure : update.failures()) {
+    batch.failures.push_back({failure.ask_id(), failure.attempt(), Shorten(failure.reason()), failure.outdated()});
+  }
+  for (const uint64_t id : update.removed_shapes()) shapes_.erase(id);
+  return batch;
+}
+
+}  // namespace berth

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <iterator>
+#include <memory>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "core/model/inputs.h"
+
+namespace berth::sim {
+
+// Makes a seed's nodes and shapes, from small vocabularies so that their rules often meet.
+class Generator {
+ public:
+  explicit Generator(uint64_t seed) : random_(seed) {}
+
+  // From 0 to count - 1.
+  int Below(size_t count) { return static_cast<int>(random_() % count); }
+  bool OneIn(size_t count) { return Below(count) == 0; }
+  std::string Name(const char* prefix, size_t count) { return prefix + std::to_string(Below(count)); }
+  // The container must not be empty.
+  auto& Pick(auto& container) { return *std::next(container.begin(), Below(container.size())); }
+
+  NodeSpec MakeNode(std::string name);
+  std::shared_ptr<const ShapeSpec> MakeAnyShape(size_t node_names);
+
+ private:
+  Requirement MakeRequirement();
+  Taint MakeTaint();
+
+  std::mt19937_64 random_;
+};
+
+}  // namespace berth::sim

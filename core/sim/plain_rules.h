@@ -1,0 +1,23 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "core/model/inputs.h"
+#include "core/model/refusal.h"
+
+// The rules once more, written for plainness and sharing no code with the engine's.
+namespace berth::sim {
+
+using Amounts = std::map<std::string, Sum>;
+using Cause = std::pair<Rule, std::string>;
+
+Sum AmountOf(const Amounts& amounts, const std::string& resource);
+void AddAmounts(Amounts& sum, const NamedAmounts& amounts);
+
+// The first reason for which a node with this much in use refuses the shape.
+std::optional<Cause> FirstObstacle(const ShapeSpec& shape, const NodeSpec& node, const Amounts& used);
+
+}  // namespace berth::sim

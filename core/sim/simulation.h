@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace berth::sim {
+
+// Runs the real engine through the arrivals, ends, node changes, failed binds and reconnects that one seed chooses,
+// comparing every placement with the reference scheduler's. Returns them, as "ask@node". Throws a Violation.
+std::vector<std::string> Simulate(uint64_t seed);
+
+}  // namespace berth::sim

@@ -1,0 +1,29 @@
+#include "core/sim/simulation.h"
+
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+
+namespace berth::sim {
+namespace {
+
+uint64_t Setting(const char* name, uint64_t otherwise) {
+  const char* text = std::getenv(name);
+  return text == nullptr ? otherwise : std::stoull(text);
+}
+
+// For a longer run or one seed, pass --test_env=SEEDS=10000 or --test_env=FIRST_SEED=7.
+TEST(SimulationTest, TheEngineAgreesWithTheReference) {
+  const uint64_t first = Setting("FIRST_SEED", 1);
+  const uint64_t seeds = Setting("SEEDS", 100);
+  size_t placements = 0;
+  for (uint64_t seed = first; seed < first + seeds; ++seed) {
+    ASSERT_NO_THROW(placements += Simulate(seed).size()) << "seed " << seed;
+  }
+  EXPECT_GT(placements, 20 * seeds);
+}
+
+TEST(SimulationTest, ASeedRepeatsExactly) { EXPECT_EQ(Simulate(3), Simulate(3)); }
+
+}  // namespace
+}  // namespace berth::sim

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "core/model/refusal.h"
+
+namespace berth {
+
+inline constexpr size_t kMaxRefusalsShown = 16;
+
+// Those that refuse the most nodes first, and at most kMaxRefusalsShown.
+[[nodiscard]] Refusals MostTelling(Refusals refusals);
+
+// One sentence for people, of at most about 1,000 bytes:
+//   0 of 120 nodes fit: 96 lack memory (needs 48Gi, most free is 41Gi on n17), 24 have taint spot:NoSchedule.
+[[nodiscard]] std::string DescribeRefusals(const Refusals& refusals);
+
+}  // namespace berth
