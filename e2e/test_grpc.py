@@ -18,7 +18,7 @@ def ask(name, cpu="1", **fields):
 
 
 def placed(decisions):
-    return {each["askId"]: each["node"] for each in decisions["placements"]}
+    return {each["ask_id"]: each["node"] for each in decisions["placements"]}
 
 
 def check_still_schedules(core):
@@ -35,19 +35,24 @@ def test_readme_example(core):
 
 
 def test_reflection(core):
-    assert {"berth.v1.Scheduler", "berth.v1.Query", "grpc.health.v1.Health"} <= set(core.grpcurl("list").stdout.split())
+    services = core.grpcurl("list").stdout.split()
+    assert {"berth.v1.Scheduler", "berth.v1.Query", "grpc.health.v1.Health"} <= set(services)
+    for service in services:
+        assert "rpc " in core.grpcurl("describe", service).stdout
     assert "map<string, string> capacity" in core.grpcurl("describe", "berth.v1.Node").stdout
 
 
-def test_health(core):
-    assert json.loads(core.grpcurl("grpc.health.v1.Health/Check").stdout) == {"status": "SERVING"}
+@pytest.mark.parametrize("service", ["", "berth.v1.Scheduler"])
+def test_health(core, service):
+    answer = core.grpcurl("grpc.health.v1.Health/Check", data=json.dumps({"service": service}))
+    assert json.loads(answer.stdout) == {"status": "SERVING"}
 
 
 def test_calls_carry_on_from_one_another(core):
     assert placed(core.schedule({"nodes": [N1], "asks": [ask("a", "3")]})) == {"a": "n1"}
     (waiting,) = core.schedule({"asks": [ask("b", "2")]})["waiting"]
-    assert waiting["askIds"] == ["b"]
-    numbers = {"needed": "2000", "available": "1000", "nodes": 1, "nearestNode": "n1"}
+    assert waiting["ask_ids"] == ["b"]
+    numbers = {"needed": "2000", "available": "1000", "nodes": 1, "nearest_node": "n1"}
     assert waiting["refusals"] == [{"rule": "NODE_RESOURCE", "subject": "cpu", **numbers}]
     assert placed(core.schedule({"releases": ["a"]})) == {"b": "n1"}
 

@@ -14,6 +14,7 @@
 #include "core/rpc/queries.h"
 #include "core/rpc/schedule_handler.h"
 #include "core/rpc/stream_listener.h"
+#include "grpc/health/v1/health.pb.h"
 
 namespace berth {
 namespace {
@@ -108,6 +109,8 @@ class Server final : public RpcServer {
 
 absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const HostPort& address, Host& host) {
   grpc::EnableDefaultHealthCheckService(true);
+  // Without its description, grpcurl lists the health service but cannot call it.
+  google::protobuf::LinkMessageReflection<grpc::health::v1::HealthCheckRequest>();
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
   auto server = std::make_unique<Server>(address, host, builder);
