@@ -1,0 +1,72 @@
+#include "k8shim/binding/requests.h"
+
+#include "absl/strings/match.h"
+#include "common/json_writer.h"
+#include "k8shim/translate/json.h"
+
+namespace berth::k8shim {
+namespace {
+
+constexpr absl::Duration kTimeout = absl::Seconds(15);
+constexpr int kNotFound = 404;
+constexpr int kConflict = 409;
+constexpr int kTooManyRequests = 429;
+
+// Admission comes before storage, so such a request has had no effect, whichever code the webhook chose.
+bool StoppedByWebhook(const ApiResult& result) {
+  return result.outcome == ApiResult::Outcome::kAnswered &&
+         (absl::StartsWith(result.message, "admission webhook \"") ||
+          absl::StrContains(result.message, "failed calling webhook"));
+}
+
+bool NotTried(const ApiResult& result) {
+  return result.outcome == ApiResult::Outcome::kNotSent || result.code == kTooManyRequests;
+}
+
+}  // namespace
+
+ApiRequest BindRequest(const Pod& pod, const Placement& placement) {
+  JsonWriter json;
+  json.BeginObject().Key("apiVersion").String("v1").Key("kind").String("Binding");
+  json.Key("metadata").BeginObject().Key("name").String(pod.name).Key("uid").String(pod.uid);
+  json.Key("annotations").BeginObject();
+  if (!placement.queue.empty()) json.Key(kBoundQueueAnnotation).String(placement.queue);
+  if (!placement.application.empty()) json.Key(kBoundApplicationAnnotation).String(placement.application);
+  if (!placement.user.empty()) json.Key(kBoundUserAnnotation).String(placement.user);
+  json.EndObject().EndObject();
+  json.Key("target").BeginObject().Key("kind").String("Node").Key("name").String(placement.node).EndObject();
+  json.EndObject();
+  return {.verb = Verb::kPost,
+          .path = ApiPath({"api", "v1", "namespaces", pod.space, "pods", pod.name, "binding"}),
+          .body = json.Take(),
+          .timeout = kTimeout};
+}
+
+BindOutcome ClassifyBind(const ApiResult& result) {
+  constexpr int kRequestTimeout = 408;
+  if (result.ok()) return BindOutcome::kBound;
+  if (StoppedByWebhook(result)) return BindOutcome::kRefused;
+  if (NotTried(result)) return BindOutcome::kNotTried;
+  if (result.MayHaveCommitted() || result.code == kRequestTimeout) return BindOutcome::kAmbiguous;
+  return result.code == kConflict ? BindOutcome::kConflict : BindOutcome::kRefused;
+}
+
+ApiRequest ReadRequest(const Pod& pod) {
+  return {.path = ApiPath({"api", "v1", "namespaces", pod.space, "pods", pod.name}), .timeout = kTimeout};
+}
+
+ReadOutcome ClassifyRead(const ApiResult& result, const Placement& placement) {
+  if (result.code == kNotFound) return ReadOutcome::kUnbindable;
+  if (!result.ok()) {
+    return NotTried(result) || result.MayHaveCommitted() ? ReadOutcome::kNoAnswer : ReadOutcome::kNotShown;
+  }
+  const JsonDocument document(result.body);
+  const Json metadata = document.root()["metadata"];
+  if (metadata["uid"].Text().empty()) return ReadOutcome::kNoAnswer;
+  if (metadata["uid"].Text() != placement.uid) return ReadOutcome::kUnbindable;
+  const absl::string_view node = document.root()["spec"]["nodeName"].Text();
+  if (node == placement.node) return ReadOutcome::kBound;
+  return node.empty() && !metadata["deletionTimestamp"].present() ? ReadOutcome::kNotShown : ReadOutcome::kUnbindable;
+}
+
+}  // namespace berth::k8shim

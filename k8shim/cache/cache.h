@@ -1,0 +1,80 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/node_hash_map.h"
+#include "absl/strings/string_view.h"
+#include "k8shim/cache/interner.h"
+#include "k8shim/cache/ledger.h"
+#include "k8shim/translate/objects.h"
+
+namespace berth::k8shim {
+
+using PodPtr = std::shared_ptr<const Pod>;
+
+// The pods, nodes and namespaces that the API server has shown. Not thread-safe.
+class Cache {
+ public:
+  // Hears of each real change, once the cache shows it. It must not change the cache.
+  class Observer {
+   public:
+    virtual ~Observer() = default;
+    // `before` is null for a new pod, and `after` for one that is gone. Both have the same UID.
+    virtual void OnPodChanged(const PodPtr& before, const PodPtr& after) = 0;
+    // `node` is null if it is gone.
+    virtual void OnNodeChanged(const std::string& name, const Node* node) = 0;
+    virtual void OnNamespaceChanged(const std::string& name) = 0;
+  };
+
+  explicit Cache(Observer& observer) : observer_(observer) {}
+
+  // Makes the pod share its shape, labels and terms with its equals.
+  PodPtr Share(Pod pod);
+
+  // An object that has the name of a known one but another UID removes that first. Pods must come from Share.
+  void SetPod(const PodPtr& pod);
+  void SetNode(Node node);
+  void SetNamespace(const std::string& name, Labels labels);
+
+  void RemovePod(absl::string_view uid);
+  void RemoveNode(const std::string& name);
+  void RemoveNamespace(const std::string& name);
+
+  // Each applies a whole list as the difference from what is known.
+  void ReplacePods(std::vector<PodPtr> pods);
+  void ReplaceNodes(std::vector<Node> nodes);
+  void ReplaceNamespaces(std::vector<std::pair<std::string, Labels>> namespaces);
+
+  // Null if unknown. A plain pointer is valid until the cache changes.
+  [[nodiscard]] PodPtr FindPod(absl::string_view uid) const;
+  [[nodiscard]] const Node* FindNode(absl::string_view name) const;
+  [[nodiscard]] const Labels* FindNamespace(absl::string_view name) const;
+
+  // Bound pods first, and within each group the oldest first.
+  [[nodiscard]] std::vector<PodPtr> Pods() const;
+  [[nodiscard]] size_t pod_count() const { return pods_.size(); }
+  [[nodiscard]] const absl::node_hash_map<std::string, Node>& nodes() const { return nodes_; }
+  // What bound pods take, also on nodes that are not known.
+  [[nodiscard]] const Ledger& usage() const { return usage_; }
+
+ private:
+  void Link(const PodPtr& pod);
+  void Unlink(const Pod& pod);
+
+  Observer& observer_;
+  Interner<Shape> shapes_;
+  Interner<Labels> label_sets_;
+  Interner<std::vector<PodTerm>> term_lists_;
+  // The keys of these two point into the pods.
+  absl::flat_hash_map<absl::string_view, PodPtr> pods_;
+  absl::flat_hash_map<std::pair<absl::string_view, absl::string_view>, const Pod*> pods_by_name_;
+  absl::node_hash_map<std::string, Node> nodes_;
+  absl::flat_hash_map<std::string, Labels> namespaces_;
+  Ledger usage_;
+};
+
+}  // namespace berth::k8shim

@@ -1,0 +1,126 @@
+#include "k8shim/cache/watches.h"
+
+#include <optional>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "k8shim/client/reflector.h"
+#include "k8shim/translate/json.h"
+#include "k8shim/translate/read.h"
+#include "k8shim/translate/rules.h"
+
+namespace berth::k8shim {
+namespace {
+
+// One kind of object, kept as `Item`.
+template <typename Item>
+class Watch final : public ObjectConsumer {
+ public:
+  struct Handlers {
+    // Nothing for an object that is of no interest, which then counts as removed.
+    std::function<std::optional<Item>(Json)> read;
+    std::function<void(Item)> set;
+    std::function<void(Json metadata)> remove;
+    std::function<void(std::vector<Item>)> replace;
+    std::function<void()> listing_changed = [] {};
+  };
+
+  void Start(EventLoop& loop, ApiClient& api, ReflectorOptions options, Handlers handlers) {
+    handlers_ = std::move(handlers);
+    reflector_ = Reflector::Start(loop, api, std::move(options), *this);
+  }
+
+  [[nodiscard]] bool listing() const { return listing_; }
+
+  [[nodiscard]] absl::string_view problem() const {
+    return reflector_->problem().empty() && listing_ ? "the list is being read" : reflector_->problem();
+  }
+
+ private:
+  void OnListBegin() override {
+    listed_.clear();
+    listing_ = true;
+    handlers_.listing_changed();
+  }
+
+  void OnListEnd() override {
+    handlers_.replace(std::exchange(listed_, {}));
+    listing_ = false;
+    handlers_.listing_changed();
+  }
+
+  void OnObject(const simdjson::dom::element& object) override {
+    std::optional<Item> item = handlers_.read(Json(object));
+    if (listing_) {
+      if (item) listed_.push_back(*std::move(item));
+    } else if (item) {
+      handlers_.set(*std::move(item));
+    } else {
+      OnDeleted(object);
+    }
+  }
+
+  void OnDeleted(const simdjson::dom::element& object) override { handlers_.remove(Json(object)["metadata"]); }
+
+  Handlers handlers_;
+  bool listing_ = true;
+  std::vector<Item> listed_;
+  std::unique_ptr<Reflector> reflector_;
+};
+
+using Namespace = std::pair<std::string, Labels>;
+
+Namespace ReadNamespace(Json object) {
+  return {object["metadata"]["name"].String(), ReadLabels(object["metadata"]["labels"])};
+}
+
+}  // namespace
+
+struct Watches::State {
+  Watch<Namespace> namespaces;
+  Watch<Node> nodes;
+  Watch<PodPtr> pods;
+};
+
+Watches::Watches(EventLoop& loop, ApiClient& api, Cache& cache, std::vector<std::string> scheduler_names,
+                 std::function<void(bool)> on_behind)
+    : state_(std::make_unique<State>()) {
+  const auto listing_changed = [this, on_behind = std::move(on_behind)] {
+    on_behind(state_->nodes.listing() || state_->pods.listing());
+  };
+  // Nothing waits for namespaces: until its labels are known, a namespace counts as matching every selector.
+  state_->namespaces.Start(loop, api, {.path = ApiPath({"api", "v1", "namespaces"})},
+                           {.read = ReadNamespace,
+                            .set = [&cache](Namespace it) { cache.SetNamespace(it.first, std::move(it.second)); },
+                            .remove = [&cache](Json metadata) { cache.RemoveNamespace(metadata["name"].String()); },
+                            .replace = std::bind_front(&Cache::ReplaceNamespaces, &cache)});
+  state_->nodes.Start(loop, api, {.path = ApiPath({"api", "v1", "nodes"})},
+                      {.read = ReadNode,
+                       .set = std::bind_front(&Cache::SetNode, &cache),
+                       .remove = [&cache](Json metadata) { cache.RemoveNode(metadata["name"].String()); },
+                       .replace = std::bind_front(&Cache::ReplaceNodes, &cache),
+                       .listing_changed = listing_changed});
+  const auto read_pod = [&cache, names = std::move(scheduler_names)](Json object) -> std::optional<PodPtr> {
+    std::optional<Pod> pod = ReadPod(object, names);
+    if (!pod) return std::nullopt;
+    return cache.Share(*std::move(pod));
+  };
+  state_->pods.Start(
+      loop, api,
+      {.path = ApiPath({"api", "v1", "pods"}), .field_selector = "status.phase!=Succeeded,status.phase!=Failed"},
+      {.read = read_pod,
+       .set = std::bind_front(&Cache::SetPod, &cache),
+       .remove = [&cache](Json metadata) { cache.RemovePod(metadata["uid"].Text()); },
+       .replace = std::bind_front(&Cache::ReplacePods, &cache),
+       .listing_changed = listing_changed});
+}
+
+Watches::~Watches() = default;
+
+std::string Watches::Problem() const {
+  if (!state_->pods.problem().empty()) return absl::StrCat("pods: ", state_->pods.problem());
+  if (!state_->nodes.problem().empty()) return absl::StrCat("nodes: ", state_->nodes.problem());
+  return "";
+}
+
+}  // namespace berth::k8shim

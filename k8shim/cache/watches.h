@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "k8shim/cache/cache.h"
+#include "k8shim/client/api_client.h"
+#include "k8shim/client/event_loop.h"
+
+namespace berth::k8shim {
+
+// Keeps a cache filled from the API server. A list reaches the cache whole, after its last page. Use it only on the
+// loop's thread; what it is given must outlive it.
+class Watches {
+ public:
+  // `on_behind` hears false when the lists of pods and nodes are both complete, and true when either starts again.
+  Watches(EventLoop& loop, ApiClient& api, Cache& cache, std::vector<std::string> scheduler_names,
+          std::function<void(bool)> on_behind);
+  ~Watches();
+  Watches(const Watches&) = delete;
+  Watches& operator=(const Watches&) = delete;
+
+  // Why pods or nodes may be out of date. Empty while all is well.
+  [[nodiscard]] std::string Problem() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace berth::k8shim

@@ -1,0 +1,127 @@
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+#include <string>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "absl/flags/flag.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "common/flags.h"
+#include "common/host_port.h"
+#include "common/http_server.h"
+#include "common/logging.h"
+#include "common/stop_signals.h"
+#include "common/utf8.h"
+#include "k8shim/client/kubeconfig.h"
+#include "k8shim/service.h"
+
+ABSL_FLAG(berth::HostPort, core, (berth::HostPort{"127.0.0.1", 9090}), "The gRPC address of berth-core.");
+ABSL_FLAG(berth::HostPort, http, (berth::HostPort{"127.0.0.1", 9081}), "Where to serve /healthz and /readyz.");
+ABSL_FLAG(std::string, kubeconfig, "",
+          "The kubeconfig file. Without it: $KUBECONFIG, then ~/.kube/config, then the pod's service account.");
+ABSL_FLAG(std::string, partition, "default", "This cluster's name in the core.");
+ABSL_FLAG(std::vector<std::string>, scheduler_name, {"berth"},
+          "The values of spec.schedulerName that Berth answers to, separated by commas.");
+ABSL_FLAG(bool, leader_elect, false, "Must be false: run one shim for each cluster.");
+ABSL_FLAG(int, max_inflight_bindings, 64, "How many bindings may await the API server's answer at once.");
+ABSL_FLAG(int, status_writes_per_second, 100, "How many waiting pods may have their condition written in a second.");
+
+namespace berth::k8shim {
+namespace {
+
+constexpr int kUsageError = 2;
+constexpr int kMaxInflightBindings = 1000;
+// About what an API server binds in a second.
+constexpr uint32_t kMaxUnconfirmed = 1000;
+
+// Empty if the flags make sense.
+std::string FindFlagMistake() {
+  if (absl::GetFlag(FLAGS_leader_elect)) {
+    return "--leader-elect=true is not supported: run one shim for each cluster, with --leader-elect=false";
+  }
+  if (absl::GetFlag(FLAGS_core).port == 0) return "--core needs a port other than 0";
+  const std::string partition = absl::GetFlag(FLAGS_partition);
+  if (partition.empty() || partition.size() > kMaxNameBytes || RepairUtf8(partition) != partition) {
+    return absl::StrCat("--partition must be 1 to ", kMaxNameBytes, " bytes of UTF-8");
+  }
+  const std::vector<std::string> names = absl::GetFlag(FLAGS_scheduler_name);
+  const auto malformed = [](const std::string& name) { return name.empty() || name.find(' ') != std::string::npos; };
+  if (names.empty() || std::ranges::any_of(names, malformed)) {
+    return "--scheduler-name must be one or more names, separated by commas without spaces";
+  }
+  const int bindings = absl::GetFlag(FLAGS_max_inflight_bindings);
+  if (bindings < 1 || bindings > kMaxInflightBindings) {
+    return absl::StrCat("--max-inflight-bindings must be between 1 and ", kMaxInflightBindings);
+  }
+  if (absl::GetFlag(FLAGS_status_writes_per_second) < 1) return "--status-writes-per-second must be at least 1";
+  return "";
+}
+
+void ServeProbe(Service& service, const HttpRequest& request, HttpResponder respond) {
+  const std::string path = absl::StrJoin(request.path, "/");
+  if (path != "healthz" && path != "readyz") {
+    respond(HttpResponse::Text(404, "not found: the routes are /healthz and /readyz\n"));
+  } else if (request.method != "GET") {
+    HttpResponse response = HttpResponse::Text(405, "only GET is allowed\n");
+    response.headers.emplace_back("Allow", "GET, HEAD");
+    respond(std::move(response));
+  } else {
+    // Health goes through the event loop too, so that it fails if the loop hangs.
+    service.CheckReadiness([respond = std::move(respond), health = path == "healthz"](const std::string& problem) {
+      respond(health || problem.empty() ? HttpResponse::Text(200, "ok\n") : HttpResponse::Text(503, problem + "\n"));
+    });
+  }
+}
+
+absl::Status Run(absl::Time start_time, StopSignals& signals) {
+  absl::StatusOr<ClusterConfig> cluster =
+      LoadClusterConfig(ConfigSources::FromEnvironment(absl::GetFlag(FLAGS_kubeconfig)));
+  if (!cluster.ok()) return cluster.status();
+  const std::string server = cluster->server.url;
+  Service service({.cluster = *std::move(cluster),
+                   .scheduler_names = absl::GetFlag(FLAGS_scheduler_name),
+                   .core = {.address = absl::GetFlag(FLAGS_core).ToString(),
+                            .partition = absl::GetFlag(FLAGS_partition),
+                            .shim_name = "berth-k8shim",
+                            .start_time = start_time,
+                            .max_unconfirmed = kMaxUnconfirmed},
+                   .shim = {.max_inflight_bindings = absl::GetFlag(FLAGS_max_inflight_bindings),
+                            .status_writes_per_second = absl::GetFlag(FLAGS_status_writes_per_second)}});
+  const absl::StatusOr<std::unique_ptr<HttpServer>> http =
+      HttpServer::Start(absl::GetFlag(FLAGS_http), std::bind_front(ServeProbe, std::ref(service)));
+  if (!http.ok()) return http.status();
+  LogInfo("scheduling pods of %s at %s; serving HTTP on %s", absl::StrJoin(absl::GetFlag(FLAGS_scheduler_name), ", "),
+          server, (*http)->address().ToString());
+
+  const std::jthread waiter([&] {
+    if (signals.Wait() == StopCause::kSignal) LogInfo("stopping");
+    service.Stop();
+  });
+  absl::Status result = service.Run();
+  signals.RequestStop();
+  return result;
+}
+
+int Main(int argc, const char* const* argv) {
+  const absl::Time start_time = absl::Now();
+  StopSignals signals;
+  ParseFlagsOrExit(argc, argv, "berth-k8shim connects a Kubernetes cluster to berth-core and binds its pods.");
+  InitLogging("berth-k8shim");
+  if (const std::string mistake = FindFlagMistake(); !mistake.empty()) {
+    LogError("%s", mistake);
+    return kUsageError;
+  }
+  const absl::Status result = Run(start_time, signals);
+  if (result.ok()) return EXIT_SUCCESS;
+  LogError("%s", result.message());
+  return EXIT_FAILURE;
+}
+
+}  // namespace
+}  // namespace berth::k8shim
+
+int main(int argc, char** argv) { return berth::k8shim::Main(argc, argv); }

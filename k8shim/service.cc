@@ -1,0 +1,74 @@
+#include "k8shim/service.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "common/logging.h"
+
+namespace berth::k8shim {
+namespace {
+
+constexpr absl::Duration kLongestDrain = absl::Seconds(2);
+constexpr absl::Duration kDrainPoll = absl::Milliseconds(10);
+
+}  // namespace
+
+Service::Service(Options options)
+    : core_options_(std::move(options.core)),
+      api_(ApiClient::Create(loop_, std::move(options.cluster))),
+      shim_(*api_, *this, options.shim,
+            [this](absl::Status why) {
+              result_ = std::move(why);
+              loop_.Stop();
+            }),
+      watches_(loop_, *api_, shim_.cache(), std::move(options.scheduler_names),
+               [this](bool behind) { OnCacheBehind(behind); }) {}
+
+absl::Status Service::Run() {
+  loop_.Run();
+  return result_;
+}
+
+void Service::Stop() {
+  loop_.Post([this] {
+    shim_.StopWriting();
+    Drain(Now() + kLongestDrain);
+  });
+}
+
+void Service::CheckReadiness(std::function<void(std::string)> answer) {
+  loop_.Post([this, answer = std::move(answer)] {
+    std::string problem = watches_.Problem();
+    if (problem.empty() && !shim_.connected())
+      problem = absl::StrCat("no stream to the core at ", core_options_.address);
+    answer(std::move(problem));
+  });
+}
+
+void Service::After(absl::Duration delay, std::function<void()> task) {
+  if (delay <= absl::ZeroDuration()) {
+    loop_.Post(std::move(task));
+  } else {
+    loop_.After(delay, std::move(task));
+  }
+}
+
+void Service::OnCacheBehind(bool behind) {
+  shim_.SetCacheBehind(behind);
+  if (behind || core_ != nullptr) return;
+  LogInfo("read the cluster: %d nodes, %d pods", shim_.cache().nodes().size(), shim_.cache().pod_count());
+  core_ = std::make_unique<CoreStream>(core_options_,
+                                       CoreStream::Executor{.post = std::bind_front(&EventLoop::Post, &loop_),
+                                                            .after = std::bind_front(&Service::After, this)},
+                                       shim_);
+}
+
+void Service::Drain(absl::Duration deadline) {
+  if (shim_.bindings_in_flight() == 0 || Now() >= deadline) {
+    loop_.Stop();
+  } else {
+    After(kDrainPoll, [this, deadline] { Drain(deadline); });
+  }
+}
+
+}  // namespace berth::k8shim

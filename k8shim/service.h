@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/time/time.h"
+#include "k8shim/cache/watches.h"
+#include "k8shim/client/api_client.h"
+#include "k8shim/client/cluster_config.h"
+#include "k8shim/client/event_loop.h"
+#include "k8shim/shim.h"
+#include "shimlib/core_stream.h"
+
+namespace berth::k8shim {
+
+// A Shim connected to a real API server and core, on an event loop of its own.
+class Service final : private Timers {
+ public:
+  struct Options {
+    ClusterConfig cluster;
+    std::vector<std::string> scheduler_names;
+    CoreStream::Options core;
+    Shim::Options shim;
+  };
+
+  explicit Service(Options options);
+
+  // Works on the calling thread until Stop, or until a newer shim takes over, which is an error.
+  absl::Status Run();
+
+  // These are safe on any thread.
+  // Stops sending, and lets Run return once the bindings in flight have been answered or two seconds have passed.
+  void Stop();
+  // Calls `answer` on Run's thread with the reason why the shim is not ready, which is empty if it is.
+  void CheckReadiness(std::function<void(std::string)> answer);
+
+ private:
+  [[nodiscard]] absl::Duration Now() const override { return EventLoop::Now(); }
+  [[nodiscard]] absl::Time WallTime() const override { return absl::Now(); }
+  void After(absl::Duration delay, std::function<void()> task) override;
+
+  void OnCacheBehind(bool behind);
+  void Drain(absl::Duration deadline);
+
+  const CoreStream::Options core_options_;
+  absl::Status result_;
+  EventLoop loop_;
+  std::unique_ptr<ApiClient> api_;
+  Shim shim_;
+  Watches watches_;
+  std::unique_ptr<CoreStream> core_;
+};
+
+}  // namespace berth::k8shim

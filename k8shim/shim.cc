@@ -1,0 +1,204 @@
+#include "k8shim/shim.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "berth/v1/scheduler.pb.h"
+#include "common/logging.h"
+
+namespace berth::k8shim {
+namespace {
+
+// After this many in a row the core evidently sees the node differently, and must pause between tries.
+constexpr int kMaxOutdatedPlacements = 4;
+
+std::shared_ptr<const Condition> MakeCondition(const char* reason, std::string message) {
+  return std::make_shared<Condition>(Condition{reason, std::move(message)});
+}
+
+}  // namespace
+
+Shim::Shim(ApiClient& api, Timers& timers, const Options& options, std::function<void(absl::Status)> on_superseded)
+    : timers_(timers),
+      on_superseded_(std::move(on_superseded)),
+      start_(timers.Now()),
+      cache_(*this),
+      anti_affinity_(cache_),
+      binder_(cache_, api, timers, *this, options.max_inflight_bindings),
+      conditions_(cache_, api, timers, options.status_writes_per_second,
+                  [this] { return !MayWrite() || binder_.has_backlog(); }) {}
+
+void Shim::SetCacheBehind(bool behind) {
+  cache_behind_ = behind;
+  binder_.SetPaused(!MayWrite());
+}
+
+void Shim::StopWriting() {
+  stopped_ = true;
+  binder_.SetPaused(true);
+}
+
+void Shim::OnStreamOpened(UpdateWriter& writer) {
+  feed_.emplace(writer);
+  for (const auto& [name, node] : cache_.nodes()) feed_->SetNode(node);
+  for (const PodPtr& pod : cache_.Pods()) Reconcile(pod);
+  if (std::exchange(ever_connected_, true)) return;
+  timers_.After(std::max(start_ + kSettleAfterStart - timers_.Now(), kSettleAfterHello), [this] {
+    settled_ = true;
+    binder_.SetPaused(!MayWrite());
+  });
+}
+
+void Shim::OnDecisions(const v1::Decisions& decisions) {
+  for (const v1::Rejection& rejection : decisions.rejections()) Apply(rejection);
+  for (const v1::Waiting& waiting : decisions.waiting()) Apply(waiting);
+  for (const v1::Placement& placement : decisions.placements()) Apply(placement);
+}
+
+void Shim::OnStreamClosed() {
+  binder_.ForgetUnsent();
+  for (const PodPtr& pod : cache_.Pods()) {
+    if (AwaitsDecision(pod->uid)) conditions_.Withdraw(pod->uid);
+  }
+  feed_.reset();
+}
+
+void Shim::OnSuperseded(const absl::Status& why) {
+  StopWriting();
+  on_superseded_(why);
+}
+
+void Shim::OnPodChanged(const PodPtr& before, const PodPtr& after) {
+  const std::string& uid = (after != nullptr ? after : before)->uid;
+  const std::vector<PodPtr> affected = anti_affinity_.OnPodChanged(before, after);
+  if (after != nullptr && !after->bound()) {
+    binder_.OnPodChanged(*after);
+    conditions_.OnPodChanged(uid);
+  } else {
+    binder_.Forget(uid);
+    conditions_.Forget(uid);
+    held_back_.erase(uid);
+    outdated_placements_.erase(uid);
+  }
+  if (after != nullptr) {
+    Reconcile(after);
+  } else if (feed_) {
+    feed_->RemovePod(uid);
+  }
+  for (const PodPtr& pod : affected) Reconcile(pod);
+}
+
+void Shim::OnNodeChanged(const std::string& name, const Node* node) {
+  if (!feed_) return;
+  if (node != nullptr) {
+    feed_->SetNode(*node);
+  } else {
+    feed_->RemoveNode(name);
+  }
+}
+
+void Shim::OnNamespaceChanged(const std::string& name) {
+  for (const PodPtr& pod : anti_affinity_.OnNamespaceChanged(name)) Reconcile(pod);
+}
+
+bool Shim::IsHeldBack(const Pod& pod) const {
+  return pod.obstacle != nullptr || !anti_affinity_.Opponent(pod.uid).empty();
+}
+
+void Shim::OnBound(const Placement& placement) {
+  LogDebug("bound pod %s to node %s", placement.uid, placement.node);
+  conditions_.Withdraw(placement.uid);
+  if (feed_ && feed_->IsAsk(placement.uid)) feed_->Confirm(placement.uid, placement.attempt);
+}
+
+void Shim::OnBindFailed(const Placement& placement, const Binder::Failure& failure) {
+  const std::string& uid = placement.uid;
+  LogDebug("did not bind pod %s to node %s: %s", uid, placement.node, failure.reason);
+  if (feed_ && feed_->IsAsk(uid)) {
+    const bool outdated = failure.outdated && ++outdated_placements_[uid] <= kMaxOutdatedPlacements;
+    feed_->Fail(uid, placement.attempt, failure.reason, outdated);
+  }
+  conditions_.Withdraw(uid);
+  Reconcile(cache_.FindPod(uid));
+}
+
+void Shim::OnBindStalled(const Placement& placement, const std::string& reason) {
+  // As an allocation it keeps its room without counting against the limit of unconfirmed placements.
+  if (feed_) feed_->SetAllocation(cache_.FindPod(placement.uid), placement.node);
+  conditions_.Want(placement.uid, MakeCondition(kReasonWaiting, absl::StrCat("The binding to node ", placement.node,
+                                                                             " is being retried after: ", reason)));
+}
+
+void Shim::Reconcile(const PodPtr& pod) {
+  const std::string* node = pod->bound() ? &pod->node : binder_.SentNode(pod->uid);
+  if (node == nullptr && IsHeldBack(*pod)) {
+    HoldBack(*pod);
+    return;
+  }
+  if (held_back_.erase(pod->uid) > 0) conditions_.Withdraw(pod->uid);
+  if (!feed_) return;
+  // A binding under way stays an ask on the stream that placed it, where the core is holding its room already.
+  if (node == nullptr || (!pod->bound() && feed_->IsAsk(pod->uid))) {
+    feed_->SetAsk(pod);
+  } else {
+    feed_->SetAllocation(pod, *node);
+  }
+}
+
+void Shim::HoldBack(const Pod& pod) {
+  held_back_.insert(pod.uid);
+  binder_.Forget(pod.uid);
+  if (feed_) feed_->RemovePod(pod.uid);
+  conditions_.Want(pod.uid,
+                   pod.obstacle != nullptr
+                       ? pod.obstacle
+                       : MakeCondition(kReasonUnsupported,
+                                       absl::StrCat("The required pod anti-affinity of running pod ",
+                                                    anti_affinity_.Opponent(pod.uid),
+                                                    " matches this pod, and Berth does not support that rule.")));
+}
+
+void Shim::Apply(const v1::Placement& placement) {
+  const std::string& uid = placement.ask_id();
+  // Otherwise a release or an allocation is on its way, and answers it.
+  if (!feed_ || !feed_->IsAsk(uid)) return;
+  if (const std::string* node = binder_.SentNode(uid)) {
+    // The pod was withdrawn and asked for again, and the earlier of its two placements is already under way.
+    feed_->SetAllocation(cache_.FindPod(uid), *node);
+    return;
+  }
+  conditions_.Withdraw(uid);
+  binder_.Add(
+      {uid, placement.node(), placement.attempt(), placement.application(), placement.queue(), placement.user()});
+}
+
+void Shim::Apply(const v1::Waiting& waiting) {
+  const auto condition = MakeCondition(waiting.needs_node() ? kReasonUnschedulable : kReasonWaiting, waiting.message());
+  for (const std::string& uid : waiting.ask_ids()) {
+    if (AwaitsDecision(uid)) conditions_.Want(uid, condition);
+  }
+}
+
+void Shim::Apply(const v1::Rejection& rejection) {
+  if (!feed_) return;
+  const std::string& id = rejection.id();
+  if (rejection.kind() == v1::Rejection::ASK) {
+    if (!AwaitsDecision(id)) return;
+    const absl::string_view of_shape = feed_->ShapeRejection(id);
+    conditions_.Want(id,
+                     MakeCondition(kReasonRejected, absl::StrCat("Berth cannot accept this pod: ",
+                                                                 of_shape.empty() ? rejection.reason() : of_shape)));
+  } else if (uint64_t shape_id = 0; rejection.kind() == v1::Rejection::SHAPE && absl::SimpleAtoi(id, &shape_id)) {
+    feed_->NoteRejectedShape(shape_id, rejection.reason());
+  } else {
+    LogWarning("the core rejected %s %s: %s", v1::Rejection::Kind_Name(rejection.kind()), id, rejection.reason());
+  }
+}
+
+bool Shim::AwaitsDecision(const std::string& uid) const {
+  return feed_ && feed_->IsAsk(uid) && binder_.SentNode(uid) == nullptr;
+}
+
+}  // namespace berth::k8shim

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/status/status.h"
+#include "k8shim/binding/binder.h"
+#include "k8shim/cache/anti_affinity.h"
+#include "k8shim/cache/cache.h"
+#include "k8shim/client/api_client.h"
+#include "k8shim/conditions/condition_writer.h"
+#include "k8shim/feed/feed.h"
+#include "k8shim/timers.h"
+#include "shimlib/stream_listener.h"
+
+namespace berth::v1 {
+class Placement;
+class Rejection;
+class Waiting;
+}  // namespace berth::v1
+
+namespace berth::k8shim {
+
+// Joins the parts: decides from the cache and the bindings under way what the core should believe of each pod, and
+// hands the core's decisions to the parts that write. It writes nothing before its first stream, which must not open
+// until the cache is complete. Not thread-safe.
+class Shim final : public StreamListener, private Cache::Observer, private Binder::Listener {
+ public:
+  struct Options {
+    int max_inflight_bindings = 0;
+    int status_writes_per_second = 0;
+  };
+
+  // No binding is sent this soon after construction, so that the last writes of a killed predecessor show in the watch,
+  static constexpr absl::Duration kSettleAfterStart = absl::Seconds(1);
+  // nor this soon after the first stream opens, which is when a predecessor that still runs is told to stop.
+  static constexpr absl::Duration kSettleAfterHello = absl::Milliseconds(200);
+
+  // `api` and `timers` must outlive this, and run no callback of it afterwards.
+  Shim(ApiClient& api, Timers& timers, const Options& options, std::function<void(absl::Status)> on_superseded);
+
+  Cache& cache() { return cache_; }
+  // Nothing is bound while the cache is known to be behind.
+  void SetCacheBehind(bool behind);
+  // Sends no further request, for good.
+  void StopWriting();
+  [[nodiscard]] bool connected() const { return feed_.has_value(); }
+  [[nodiscard]] int bindings_in_flight() const { return binder_.in_flight(); }
+
+  void OnStreamOpened(UpdateWriter& writer) override;
+  void OnDecisions(const v1::Decisions& decisions) override;
+  void OnStreamClosed() override;
+  void OnSuperseded(const absl::Status& why) override;
+
+ private:
+  void OnPodChanged(const PodPtr& before, const PodPtr& after) override;
+  void OnNodeChanged(const std::string& name, const Node* node) override;
+  void OnNamespaceChanged(const std::string& name) override;
+
+  [[nodiscard]] bool IsHeldBack(const Pod& pod) const override;
+  void OnBound(const Placement& placement) override;
+  void OnBindFailed(const Placement& placement, const Binder::Failure& failure) override;
+  void OnBindStalled(const Placement& placement, const std::string& reason) override;
+
+  void Reconcile(const PodPtr& pod);
+  void HoldBack(const Pod& pod);
+  void Apply(const v1::Placement& placement);
+  void Apply(const v1::Waiting& waiting);
+  void Apply(const v1::Rejection& rejection);
+  // Whether the core knows the pod as an ask, and no binding of it has been sent.
+  [[nodiscard]] bool AwaitsDecision(const std::string& uid) const;
+  [[nodiscard]] bool MayWrite() const { return settled_ && !cache_behind_ && !stopped_; }
+
+  Timers& timers_;
+  const std::function<void(absl::Status)> on_superseded_;
+  const absl::Duration start_;
+  Cache cache_;
+  AntiAffinityIndex anti_affinity_;
+  Binder binder_;
+  ConditionWriter conditions_;
+  std::optional<Feed> feed_;
+
+  absl::flat_hash_set<std::string> held_back_;
+  absl::flat_hash_map<std::string, int> outdated_placements_;
+  bool ever_connected_ = false;
+  bool settled_ = false;
+  bool cache_behind_ = false;
+  bool stopped_ = false;
+};
+
+}  // namespace berth::k8shim

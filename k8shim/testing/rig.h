@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "absl/time/time.h"
+#include "k8shim/client/api_client.h"
+#include "k8shim/shim.h"
+#include "k8shim/timers.h"
+
+namespace berth::k8shim {
+
+// A pod in the namespace "ns", whose UID is its name in capitals unless given.
+struct TestPod {
+  std::string name;
+  int cpus = 1;
+  std::string node;
+  std::string uid;
+  std::string scheduler = "berth";
+  std::string version = "1";
+  // More members of each JSON object, without the braces.
+  std::string metadata;
+  std::string spec;
+  std::string status;
+
+  [[nodiscard]] std::string ToJson() const;
+};
+
+Node TestNode(const std::string& name, int cpus);
+ApiResult Answered(int code, std::string message = "");
+ApiResult Unanswered();
+ApiResult Found(const TestPod& pod);
+
+// A Shim whose watches, API server, core and clock are scripted by a test. Each step runs the tasks that are then due.
+class Rig final : private ApiClient, private Timers {
+ public:
+  using Lines = std::vector<std::string>;
+
+  explicit Rig(const Shim::Options& options = {.max_inflight_bindings = 8, .status_writes_per_second = 100});
+  ~Rig() override;
+
+  Shim& shim() { return shim_; }
+  void Advance(absl::Duration time);
+
+  // The watches.
+  void Show(const TestPod& pod);
+  void Show(Node node);
+  void Delete(absl::string_view uid);
+  void Relist(const std::vector<TestPod>& pods);
+
+  // The core.
+  void Connect();
+  void Disconnect();
+  // Connects, lets the settling time pass and forgets the snapshot.
+  void Start();
+  void Decide(const std::string& decisions_as_text);
+  void Place(const std::string& uid, const std::string& node, int attempt = 1);
+  // What the core was told since the last call, in the order in which it applies it, as in "ask A cpu=2" or
+  // "allocation A cpu=2 on n1". The second form has applications and shapes too.
+  Lines Told();
+  Lines ToldInFull();
+
+  // The API server: the requests that await an answer, as in "bind a to n1", "get a" or "patch a".
+  [[nodiscard]] Lines Requests() const;
+  // The request must be one of those.
+  [[nodiscard]] const ApiRequest& Request(const std::string& line) const;
+  void Answer(const std::string& line, const ApiResult& result);
+
+ private:
+  struct Call {
+    std::string line;
+    ApiRequest request;
+    Done done;
+  };
+
+  RequestId Send(ApiRequest request, Done done) override;
+  RequestId Stream(ApiRequest request, Data data, Done done) override;
+  void Cancel(RequestId request) override;
+  [[nodiscard]] absl::Duration Now() const override { return now_; }
+  [[nodiscard]] absl::Time WallTime() const override { return absl::UnixEpoch() + now_; }
+  void After(absl::Duration delay, std::function<void()> task) override;
+
+  [[nodiscard]] std::map<RequestId, Call>::const_iterator FindCall(const std::string& line) const;
+  void Hear(const std::string& message);
+
+  absl::Duration now_;
+  std::multimap<absl::Duration, std::function<void()>> tasks_;
+  RequestId last_request_ = 0;
+  std::map<RequestId, Call> calls_;
+  std::map<uint64_t, std::string> cpus_of_shape_;
+  Lines told_;
+  std::unique_ptr<UpdateWriter> writer_;
+  Shim shim_;
+};
+
+}  // namespace berth::k8shim

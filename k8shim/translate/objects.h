@@ -1,0 +1,172 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+// What the shim keeps of Kubernetes objects: plain values, with only the fields that it uses.
+namespace berth::k8shim {
+
+// The core's limits, as stated in berth/v1/model.proto.
+inline constexpr size_t kMaxNameBytes = 512;
+inline constexpr size_t kMaxResources = 64;
+inline constexpr size_t kMaxLabels = 4096;
+
+// Sorted by key.
+using Labels = std::vector<std::pair<std::string, std::string>>;
+// Sorted by name, without zeros. "cpu" is in thousandths.
+using Resources = std::vector<std::pair<std::string, int64_t>>;
+
+enum class Effect : uint8_t { kAny, kNoSchedule, kNoExecute, kPreferNoSchedule };
+
+struct Taint {
+  std::string key;
+  std::string value;
+  Effect effect = Effect::kNoSchedule;
+
+  friend bool operator==(const Taint&, const Taint&) = default;
+};
+
+struct Toleration {
+  std::string key;  // Empty matches every key.
+  std::string value;
+  bool any_value = false;
+  Effect effect = Effect::kAny;
+
+  friend bool operator==(const Toleration&, const Toleration&) = default;
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const Toleration& it) {
+    return Hash::combine(std::move(hash), it.key, it.value, it.any_value, it.effect);
+  }
+};
+
+struct Requirement {
+  enum class Operator : uint8_t { kIn, kNotIn, kExists, kDoesNotExist, kGreaterThan, kLessThan };
+
+  std::string key;
+  Operator op = Operator::kIn;
+  std::vector<std::string> values;
+
+  friend bool operator==(const Requirement&, const Requirement&) = default;
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const Requirement& it) {
+    return Hash::combine(std::move(hash), it.key, it.op, it.values);
+  }
+};
+
+// Matches labels that meet every requirement, so an empty one matches all.
+using Selector = std::vector<Requirement>;
+
+// Has at least one requirement.
+struct NodeTerm {
+  Selector labels;
+  std::vector<Requirement> names;
+
+  friend bool operator==(const NodeTerm&, const NodeTerm&) = default;
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const NodeTerm& it) {
+    return Hash::combine(std::move(hash), it.labels, it.names);
+  }
+};
+
+struct Constraints {
+  Labels node_selector;
+  // A node must match one of the terms, if this is set.
+  std::optional<std::vector<NodeTerm>> node_affinity;
+  std::vector<Toleration> tolerations;
+  bool tolerates_cordon = false;
+
+  friend bool operator==(const Constraints&, const Constraints&) = default;
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const Constraints& it) {
+    if (it.node_affinity) hash = Hash::combine(std::move(hash), *it.node_affinity);
+    return Hash::combine(std::move(hash), it.node_selector, it.tolerations, it.tolerates_cordon);
+  }
+};
+
+struct Shape {
+  Resources request;
+  Constraints constraints;  // Empty for a bound pod.
+
+  friend bool operator==(const Shape&, const Shape&) = default;
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const Shape& it) {
+    return Hash::combine(std::move(hash), it.request, it.constraints);
+  }
+};
+
+// The pods that an affinity term is about: those that match `labels`, in a namespace that is listed or selected.
+struct PodTerm {
+  Selector labels;
+  std::vector<std::string> namespaces;
+  std::optional<Selector> namespace_selector;
+
+  friend bool operator==(const PodTerm&, const PodTerm&) = default;
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const PodTerm& it) {
+    if (it.namespace_selector) hash = Hash::combine(std::move(hash), *it.namespace_selector);
+    return Hash::combine(std::move(hash), it.labels, it.namespaces);
+  }
+};
+
+// The reason and message of PodScheduled=False.
+struct Condition {
+  std::string reason;
+  std::string message;
+
+  friend bool operator==(const Condition&, const Condition&) = default;
+};
+
+// Autoscalers buy nodes for the first of these reasons only.
+inline constexpr const char* kReasonUnschedulable = "Unschedulable";
+inline constexpr const char* kReasonWaiting = "Waiting";
+inline constexpr const char* kReasonUnsupported = "Unsupported";
+inline constexpr const char* kReasonRejected = "Rejected";
+
+// What a Binding records on its pod.
+inline constexpr const char* kBoundQueueAnnotation = "berth.dev/bound-queue";
+inline constexpr const char* kBoundApplicationAnnotation = "berth.dev/bound-application";
+inline constexpr const char* kBoundUserAnnotation = "berth.dev/bound-user";
+
+// A pod that holds a node, or one that waits for Berth to give it one.
+struct Pod {
+  std::string uid;
+  std::string space;  // The namespace.
+  std::string name;
+  std::string node;         // Empty while it waits.
+  std::string application;  // Empty for a foreign pod.
+  std::string user;
+  int64_t create_time = 0;  // Unix nanoseconds.
+  int32_t priority = 0;
+  bool node_owned = false;
+  std::shared_ptr<const Shape> shape;                         // Never null.
+  std::shared_ptr<const Labels> labels;                       // Never null.
+  std::shared_ptr<const std::vector<PodTerm>> anti_affinity;  // Null unless it is bound and has required terms.
+
+  // Only while it waits.
+  std::string resource_version;
+  std::shared_ptr<const Condition> condition;  // What it shows now, or null.
+  std::shared_ptr<const Condition> obstacle;   // What in its own spec keeps it from being placed, or null.
+
+  [[nodiscard]] bool bound() const { return !node.empty(); }
+
+  // Shared parts compare by address.
+  friend bool operator==(const Pod&, const Pod&) = default;
+};
+
+struct Node {
+  std::string uid;
+  std::string name;
+  Resources allocatable;
+  Labels labels;
+  std::vector<Taint> taints;
+  bool cordoned = false;
+
+  friend bool operator==(const Node&, const Node&) = default;
+};
+
+}  // namespace berth::k8shim

@@ -1,0 +1,321 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "k8shim/translate/matching.h"
+#include "k8shim/translate/protocol.h"
+#include "k8shim/translate/read.h"
+
+namespace berth::k8shim {
+namespace {
+
+using ::testing::HasSubstr;
+
+// Members of a pod's JSON objects, which come before the defaults and so override them. They are written with single
+// quotes, and REQUIRED for requiredDuringSchedulingIgnoredDuringExecution.
+struct Parts {
+  std::string spec;
+  std::string status;
+  std::string metadata;
+};
+
+std::string Expand(const std::string& text) {
+  return absl::StrReplaceAll(text, {{"'", "\""}, {"REQUIRED", "\"requiredDuringSchedulingIgnoredDuringExecution\""}});
+}
+
+std::optional<Pod> TryRead(const Parts& parts) {
+  const auto first = [](const std::string& members) { return members.empty() ? "" : members + ","; };
+  const JsonDocument document(Expand(
+      absl::StrCat("{'metadata': {", first(parts.metadata), "'namespace': 'ns', 'name': 'p', 'uid': 'U'}, 'spec': {",
+                   first(parts.spec), "'schedulerName': 'berth'}, 'status': {", parts.status, "}}")));
+  EXPECT_TRUE(document.root().present()) << "not JSON";
+  return ReadPod(document.root(), {"berth", "yunikorn"});
+}
+
+Pod Read(const Parts& parts) { return TryRead(parts).value(); }
+
+std::string Requests(const std::string& amounts) { return "'resources': {'requests': {" + amounts + "}}"; }
+std::string Cpu(const std::string& cpu) { return "{'name': 'c', " + Requests("'cpu': '" + cpu + "'") + "}"; }
+std::string Sidecar(const std::string& cpu) { return "{'restartPolicy': 'Always', " + Cpu(cpu).substr(1); }
+std::string Containers(const std::string& main, const std::string& init = "") {
+  return "'containers': [" + main + "], 'initContainers': [" + init + "]";
+}
+std::string Sized(const std::string& actual, const std::string& allocated) {
+  return "[{'name': 'c', 'allocatedResources': {'cpu': '" + allocated + "'}, " + Requests("'cpu': '" + actual + "'") +
+         "}]";
+}
+const std::string kBound = "'nodeName': 'n1'";
+
+TEST(RequestTest, IsWhatTheKubeletCharges) {
+  const std::string resize = ", 'conditions': [{'type': 'PodResizePending', 'reason': ";
+  const std::string bound8 = kBound + "," + Containers(Cpu("8"));
+  const struct {
+    const char* name;
+    Parts pod;
+    const char* want;
+  } cases[] = {
+      {"nothing", {}, "pods=1"},
+      {"zero", {Containers(Cpu("0"))}, "pods=1"},
+      {"containers add up", {Containers(Cpu("1") + "," + Cpu("250m"))}, "cpu=1250 pods=1"},
+      {"bare number", {Containers("{" + Requests("'cpu': 1.5") + "}")}, "cpu=1500 pods=1"},
+      {"rounded once",
+       {Containers("{" + Requests("'memory': '400m'") + "},{" + Requests("'memory': '400m'") + "}")},
+       "memory=1 pods=1"},
+      {"largest init", {Containers(Cpu("1"), Cpu("7") + "," + Cpu("3"))}, "cpu=7000 pods=1"},
+      {"init per resource",
+       {Containers(Cpu("2"), "{" + Requests("'cpu': '1', 'a.io/gpu': '2'") + "}")},
+       "a.io/gpu=2 cpu=2000 pods=1"},
+      {"sidecar adds", {Containers(Cpu("1"), Sidecar("2"))}, "cpu=3000 pods=1"},
+      {"sidecar before init", {Containers(Cpu("1"), Sidecar("2") + "," + Cpu("5"))}, "cpu=7000 pods=1"},
+      {"sidecar after init", {Containers(Cpu("1"), Cpu("5") + "," + Sidecar("2"))}, "cpu=5000 pods=1"},
+      {"pod level replaces only what it may",
+       {Requests("'cpu': '4', 'hugepages-2Mi': '2Mi', 'a.io/gpu': '9'") + "," +
+        Containers("{" + Requests("'cpu': '1', 'memory': '5', 'a.io/gpu': '1'") + "}")},
+       "a.io/gpu=1 cpu=4000 hugepages-2Mi=2097152 memory=5 pods=1"},
+      {"overhead comes last", {Requests("'cpu': '4'") + ", 'overhead': {'cpu': '100m'}"}, "cpu=4100 pods=1"},
+      {"growing", {bound8, "'containerStatuses': " + Sized("2", "2")}, "cpu=8000 pods=1"},
+      {"shrinking", {bound8, "'containerStatuses': " + Sized("9", "8")}, "cpu=9000 pods=1"},
+      {"allocated", {bound8, "'containerStatuses': " + Sized("2", "10")}, "cpu=10000 pods=1"},
+      {"deferred", {bound8, "'containerStatuses': " + Sized("2", "2") + resize + "'Deferred'}]"}, "cpu=8000 pods=1"},
+      {"infeasible",
+       {bound8, "'containerStatuses': " + Sized("2", "3") + resize + "'Infeasible'}]"},
+       "cpu=3000 pods=1"},
+      {"infeasible without sizes",
+       {bound8, "'containerStatuses': [{'name': 'c'}]" + resize + "'Infeasible'}]"},
+       "cpu=8000 pods=1"},
+      {"sidecar shrinking",
+       {kBound + "," + Containers("", Sidecar("1")), "'initContainerStatuses': " + Sized("3", "1")},
+       "cpu=3000 pods=1"},
+      {"status of an unbound pod",
+       {Containers(Cpu("1")), "'containerStatuses': " + Sized("9", "9")},
+       "cpu=1000 pods=1"},
+      {"bound and too large", {kBound + "," + Containers(Cpu("2E"))}, "cpu=9223372036854775807 pods=1"},
+      {"bound and beyond parsing", {kBound + "," + Containers(Cpu("1e30"))}, "cpu=9223372036854775807 pods=1"},
+  };
+  for (const auto& c : cases) {
+    SCOPED_TRACE(c.name);
+    const Pod pod = Read(c.pod);
+    EXPECT_EQ(absl::StrJoin(pod.shape->request, " ", absl::PairFormatter("=")), c.want);
+    EXPECT_EQ(pod.obstacle, nullptr);
+  }
+}
+
+std::string Many(int count, const std::string& prefix) {
+  std::string members = "'" + prefix + "': '1'";
+  for (int i = 1; i < count; ++i) absl::StrAppend(&members, ", '", prefix, i, "': '1'");
+  return members;
+}
+
+TEST(ObstacleTest, NamesWhatKeepsAPodOutOfTheCore) {
+  const std::string huge = "{" + Requests("'memory': '5Ei'") + "}";
+  const struct {
+    Parts pod;
+    const char* reason;
+    const char* want;
+  } cases[] = {
+      {{Containers(Cpu("2E"))}, "Rejected", "request for cpu"},
+      {{Containers(huge + "," + huge)}, "Rejected", "request for memory"},
+      {{Containers(Cpu("-1"))}, "Rejected", "negative"},
+      {{Containers(Cpu("lots"))}, "Rejected", "lots"},
+      {{Containers("{" + Requests(Many(64, "a.io/r")) + "}")}, "Rejected", "65 kinds of resource"},
+      {{.metadata = "'annotations': {'berth.dev/application': '" + std::string(510, 'x') + "'}"}, "Rejected", "512"},
+      {{"'affinity': {'podAffinity': {REQUIRED: [{}]}}"}, "Unsupported", "required pod affinity"},
+      {{"'affinity': {'podAntiAffinity': {REQUIRED: [{}]}}"}, "Unsupported", "required pod anti-affinity"},
+      {{"'topologySpreadConstraints': [{'whenUnsatisfiable': 'DoNotSchedule'}]"}, "Unsupported", "topology spread"},
+      {{Containers("{'ports': [{'containerPort': 1}, {'hostPort': 80}]}")}, "Unsupported", "host port 80"},
+      {{Containers("", "{'restartPolicy': 'Always', 'ports': [{'hostPort': 81}]}")}, "Unsupported", "host port 81"},
+      {{"'volumes': [{'name': 'v', 'persistentVolumeClaim': {}}]"},
+       "Unsupported",
+       "persistentVolumeClaim volume \"v\""},
+      {{"'volumes': [{'ephemeral': {}}]"}, "Unsupported", "ephemeral"},
+      {{"'volumes': [{'iscsi': {}}]"}, "Unsupported", "iscsi"},
+      {{"'resourceClaims': [{'name': 'gpu'}]"}, "Unsupported", "resource claim \"gpu\""},
+  };
+  for (const auto& c : cases) {
+    SCOPED_TRACE(c.want);
+    const Pod pod = Read(c.pod);
+    ASSERT_NE(pod.obstacle, nullptr);
+    EXPECT_EQ(pod.obstacle->reason, c.reason);
+    EXPECT_THAT(pod.obstacle->message, HasSubstr(c.want));
+  }
+}
+
+TEST(ObstacleTest, SoftAndHarmlessRulesAreNone) {
+  for (const std::string& spec : std::vector<std::string>{
+           "'affinity': {'podAntiAffinity': {REQUIRED: [], 'preferredDuringSchedulingIgnoredDuringExecution': [{}]}}",
+           "'topologySpreadConstraints': [{'whenUnsatisfiable': 'ScheduleAnyway'}]",
+           Containers("{'ports': [{'containerPort': 80}]}", "{'ports': [{'hostPort': 80}]}"),
+           "'volumes': [{'emptyDir': {}}, {'projected': {}}, {'csi': {}}, {'nfs': {}}, {'hostPath': {}}]",
+           "'containers': 5, 'volumes': {'a': 1}, 'affinity': [], 'tolerations': null",
+       }) {
+    EXPECT_EQ(Read({spec}).obstacle, nullptr) << spec;
+  }
+}
+
+TEST(PodTest, IsKeptOnlyIfItHoldsANodeOrIsOursToPlace) {
+  const std::string terminating = "'deletionTimestamp': '2030-01-01T00:00:00Z'";
+  EXPECT_TRUE(TryRead({"'schedulerName': 'yunikorn'"}));
+  EXPECT_TRUE(TryRead({.spec = kBound, .metadata = terminating}));
+  EXPECT_FALSE(TryRead({.metadata = terminating}));
+  EXPECT_FALSE(TryRead({"'schedulerName': 'other'"}));
+  EXPECT_FALSE(TryRead({"'schedulingGates': [{'name': 'g'}]"}));
+  EXPECT_FALSE(TryRead({kBound, "'phase': 'Succeeded'"}));
+  EXPECT_FALSE(TryRead({kBound, "'phase': 'Failed'"}));
+  EXPECT_FALSE(TryRead({.metadata = "'uid': ''"}));
+}
+
+TEST(PodTest, FindsItsApplication) {
+  const std::string label = "'labels': {'berth.dev/application': 'l'}";
+  const std::string annotation = "'annotations': {'berth.dev/application': 'a'}";
+  const std::string owner =
+      "'ownerReferences': [{'kind': 'X', 'name': 'x'}, {'kind': 'Job', 'name': 'etl', 'controller': true}]";
+  const auto recorded = [&](const std::string& id) {
+    return label + ", 'annotations': {'berth.dev/bound-application': '" + id + "'}";
+  };
+  const struct {
+    std::string spec, metadata, want;
+  } cases[] = {
+      {"", "", "ns/Pod/p"},
+      {"", owner, "ns/Job/etl"},
+      {"", owner + "," + annotation, "ns/a"},
+      {"", annotation + "," + label, "ns/l"},
+      {"", recorded("ns/r"), "ns/l"},
+      {kBound, recorded("ns/r"), "ns/r"},
+      {kBound, recorded("ns2/r"), "ns/l"},
+      {kBound, recorded("ns/" + std::string(510, 'x')), "ns/l"},
+      {kBound, "'annotations': {'berth.dev/application': '" + std::string(510, 'x') + "'}", "ns/Pod/p"},
+      {kBound + ", 'schedulerName': 'other'", recorded("ns/r"), ""},
+      {kBound, "'annotations': {'kubernetes.io/config.mirror': 'hash'}", ""},
+  };
+  for (const auto& c : cases) EXPECT_EQ(Read({c.spec, "", c.metadata}).application, c.want) << c.spec << c.metadata;
+}
+
+TEST(ConstraintsTest, SelectNodesAsKubernetesDoes) {
+  const Node node{.name = "n1", .labels = {{"cores", "8"}, {"zone", "a"}}};
+  const auto affinity = [](const std::string& terms) {
+    return "'affinity': {'nodeAffinity': {REQUIRED: {'nodeSelectorTerms': [" + terms + "]}}}";
+  };
+  const auto term = [](const std::string& key, const std::string& op, const std::string& values = "") {
+    return absl::StrCat("{'", key == "metadata.name" ? "matchFields" : "matchExpressions", "': [{'key': '", key,
+                        "', 'operator': '", op, "', 'values': [", values, "]}]}");
+  };
+  const std::pair<std::string, bool> cases[] = {
+      {"'nodeSelector': {'zone': 'a', 'cores': '8'}", true},
+      {"'nodeSelector': {'zone': 'b'}", false},
+      {"'nodeSelector': {'disk': ''}", false},
+      {"'nodeSelector': {'zone': 'b'}, " + affinity(term("zone", "Exists")), false},
+      {"'affinity': {'nodeAffinity': {}}", true},
+      {affinity(""), false},
+      {affinity("{}"), false},
+      {affinity(term("zone", "In", "'b', 'a'")), true},
+      {affinity(term("zone", "NotIn", "'a'")), false},
+      {affinity(term("disk", "NotIn", "'a'")), true},
+      {affinity(term("disk", "NotIn")), false},
+      {affinity(term("disk", "NotIn", "'not a value'")), false},
+      {affinity(term("disk", "DoesNotExist")), true},
+      {affinity(term("zone", "Exists", "'a'")), false},
+      {affinity(term("cores", "Gt", "'7'")), true},
+      {affinity(term("cores", "Gt", "'8'")), false},
+      {affinity(term("cores", "Lt", "'9'")), true},
+      {affinity(term("zone", "Lt", "'9'")), false},
+      {affinity(term("cores", "Gt", "'few'")), false},
+      {affinity(term("cores", "Gt", "'few'") + "," + term("zone", "Exists")), true},
+      {affinity(term("zone", "Like", "'a'")), false},
+      {affinity(term("metadata.name", "In", "'n1'")), true},
+      {affinity(term("metadata.name", "NotIn", "'n1'")), false},
+      {affinity(term("metadata.name", "In", "'n1', 'n2'")), false},
+  };
+  for (const auto& [spec, want] : cases) EXPECT_EQ(Selects(Read({spec}).shape->constraints, node), want) << spec;
+}
+
+TEST(ConstraintsTest, TolerateTaintsAndCordons) {
+  const Taint taint{"spot", "yes", Effect::kNoExecute};
+  const struct {
+    std::string toleration;
+    bool taint, cordon;
+  } cases[] = {
+      {"'operator': 'Exists'", true, true},
+      {"'operator': 'Exists', 'effect': 'NoExecute'", true, false},
+      {"'operator': 'Exists', 'effect': 'Unknown'", false, false},
+      {"'key': 'spot', 'value': 'yes'", true, false},
+      {"'key': 'spot', 'value': 'yes', 'operator': 'Gt'", false, false},
+      {"'key': 'spot', 'operator': 'Equal'", false, false},
+      {"'key': 'node.kubernetes.io/unschedulable', 'effect': 'NoSchedule'", false, true},
+  };
+  for (const auto& c : cases) {
+    const Constraints constraints = Read({"'tolerations': [{" + c.toleration + "}]"}).shape->constraints;
+    EXPECT_EQ(Tolerates(constraints.tolerations, taint), c.taint) << c.toleration;
+    EXPECT_EQ(constraints.tolerates_cordon, c.cordon) << c.toleration;
+  }
+}
+
+TEST(AntiAffinityTest, ReachesTheNamespacesThatItNames) {
+  const Pod neighbour = Read({.metadata = "'labels': {'app': 'web'}"});
+  const Pod stranger = Read({.metadata = "'namespace': 'far', 'labels': {'app': 'web'}"});
+  const Labels red = {{"team", "red"}};
+  const Labels none;
+  const struct {
+    std::string term;
+    bool neighbour, stranger;
+  } cases[] = {
+      {"'labelSelector': {}", true, false},
+      {"'labelSelector': {'matchLabels': {'app': 'db'}}", false, false},
+      {"'labelSelector': {'matchExpressions': [{'key': 'app', 'operator': 'DoesNotExist'}]}", false, false},
+      {"'labelSelector': {}, 'namespaces': ['far']", false, true},
+      {"'labelSelector': {}, 'namespaceSelector': {}", true, true},
+      {"'labelSelector': {}, 'namespaceSelector': {'matchLabels': {'team': 'red'}}", false, true},
+      {"'labelSelector': {}, 'namespaceSelector': {'matchLabels': {'team': 'red'}}, 'namespaces': ['ns']", true, true},
+  };
+  const std::string prefix = kBound + ", 'affinity': {'podAntiAffinity': {REQUIRED: [{";
+  for (const auto& c : cases) {
+    const PodTerm term = Read({prefix + c.term + "}]}}"}).anti_affinity->at(0);
+    EXPECT_EQ(Matches(term, neighbour, &none), c.neighbour) << c.term;
+    EXPECT_EQ(Matches(term, stranger, &red), c.stranger) << c.term;
+  }
+  EXPECT_EQ(Read({prefix + "'topologyKey': 'zone'}]}}"}).anti_affinity, nullptr);
+}
+
+TEST(ProtocolTest, CarriesANode) {
+  const JsonDocument document(Expand(R"({'metadata': {'name': 'n1', 'labels': {'zone': 'a'}},
+      'spec': {'unschedulable': true, 'taints': [{'key': 'spot', 'value': 'yes', 'effect': 'NoExecute'}]},
+      'status': {'capacity': {'cpu': '9'}, 'allocatable': {'cpu': '7500m', 'memory': '1500m', 'a.io/gpu': '0'}}})"));
+  EXPECT_EQ(ToNode(ReadNode(document.root())).ShortDebugString(),
+            Expand("name: 'n1' capacity { key: 'cpu' value: '7500m' } capacity { key: 'memory' value: '1' } "
+                   "labels { key: 'zone' value: 'a' } taints { key: 'spot' value: 'yes' effect: NO_EXECUTE } "
+                   "cordoned: true"));
+}
+
+TEST(ProtocolTest, CarriesAnAskAndItsShape) {
+  const Pod pod = Read({.spec = R"('priority': -3, 'nodeSelector': {'a': 'b'}, 'tolerations': [{'operator': 'Exists'}],
+      'affinity': {'nodeAffinity': {REQUIRED: {'nodeSelectorTerms': [{
+          'matchExpressions': [{'key': 'n', 'operator': 'Lt', 'values': ['2']}],
+          'matchFields': [{'key': 'metadata.name', 'operator': 'NotIn', 'values': ['n1']}]}]}}})",
+                        .metadata = "'creationTimestamp': '1970-01-01T00:00:02Z', 'labels': {'k': 'v'}"});
+  EXPECT_EQ(ToAsk(pod, 4).ShortDebugString(),
+            Expand("id: 'U' application: 'ns/Pod/p' shape_id: 4 priority: -3 create_time: 2000000000 name: 'p' "
+                   "namespace: 'ns' labels { key: 'k' value: 'v' }"));
+  EXPECT_EQ(ToShape(*pod.shape).ShortDebugString(),
+            Expand("resources { key: 'pods' value: '1' } constraints { node_selector { key: 'a' value: 'b' } "
+                   "node_affinity { terms { labels { key: 'n' operator: LESS_THAN values: '2' } "
+                   "names { key: 'metadata.name' operator: NOT_IN values: 'n1' } } } "
+                   "tolerations { any_value: true } tolerates_cordon: true }"));
+  const Pod impossible = Read({"'affinity': {'nodeAffinity': {REQUIRED: {'nodeSelectorTerms': [{}]}}}"});
+  EXPECT_TRUE(ToShape(*impossible.shape).constraints().has_node_affinity());
+}
+
+TEST(ProtocolTest, TrimsABoundPodToWhatTheCoreAccepts) {
+  const Pod pod =
+      Read({.spec = kBound + "," + Containers(Cpu("1") + ",{" + Requests(Many(70, "a.io/r")) + "}"),
+            .metadata = "'annotations': {'kubernetes.io/config.mirror': ''}, 'labels': {" + Many(5000, "k") + "}"});
+  const v1::Allocation allocation = ToAllocation(pod, 1, pod.node);
+  EXPECT_TRUE(allocation.node_owned());
+  EXPECT_EQ(allocation.labels_size(), 4096);
+  const v1::Shape shape = ToShape(*pod.shape);
+  EXPECT_EQ(shape.resources_size(), 64);
+  EXPECT_TRUE(shape.resources().contains("cpu") && shape.resources().contains("pods"));
+}
+
+}  // namespace
+}  // namespace berth::k8shim
