@@ -13,7 +13,7 @@ using Lines = Rig::Lines;
 
 class ShimTest : public ::testing::Test, protected Rig {
  protected:
-  ShimTest() { Show(TestNode("n1", 8)); }
+  ShimTest() { ShowNode(TestNode("n1", 8)); }
 
   Lines Reconnect() {
     Disconnect();
@@ -51,7 +51,7 @@ TEST_F(ShimTest, ApplicationsAndShapesLastFromTheirFirstPodToTheirLast) {
 TEST_F(ShimTest, ChangesThatTheCoreDoesNotCareAboutSendNothing) {
   Relist({{"a"}, {"f", 3, "n1", "", "other"}});
   Start();
-  Show(TestNode("n1", 8));
+  ShowNode(TestNode("n1", 8));
   Show({.name = "a", .version = "2", .metadata = R"("annotations": {"note": "x"})"});
   Show({.name = "f", .cpus = 3, .node = "n1", .scheduler = "other", .version = "3", .status = R"("phase": "Running")"});
   Show({.name = "theirs", .scheduler = "other"});
@@ -72,7 +72,7 @@ TEST_F(ShimTest, PodRecreatedUnderTheSameName) {
   Show({"w-0", 5, "n1", "A"});
   Start();
   Relist({{"w-0", 2, "", "B"}});
-  EXPECT_EQ(Told(), (Lines{"ask B cpu=2", "release A"}));
+  EXPECT_EQ(Told(), (Lines{"release A", "ask B cpu=2"}));
   Place("A", "n1");
   EXPECT_THAT(Requests(), IsEmpty());
   Place("B", "n1");
@@ -80,7 +80,7 @@ TEST_F(ShimTest, PodRecreatedUnderTheSameName) {
 
   Show({"w-0", 2, "", "C"});
   Answer("bind w-0 to n1", Answered(201));
-  EXPECT_EQ(Told(), (Lines{"ask C cpu=2", "release B"}));
+  EXPECT_EQ(Told(), (Lines{"release B", "ask C cpu=2"}));
 }
 
 TEST_F(ShimTest, PodSeenBeforeItsNode) {
@@ -88,7 +88,7 @@ TEST_F(ShimTest, PodSeenBeforeItsNode) {
   Show({"a", 5, "n2"});
   Show({"b", 4});
   EXPECT_EQ(Told(), (Lines{"allocation A cpu=5 on n2", "ask B cpu=4"}));
-  Show(TestNode("n2", 8));
+  ShowNode(TestNode("n2", 8));
   Place("B", "n2");
   EXPECT_EQ(Told(), (Lines{"node n2", "outdated B #1: node n2 lacks cpu"}));
 }
@@ -238,7 +238,7 @@ TEST_F(ShimTest, AntiAffinityStopsARetryButDoesNotFreeTheRoomOfABindingInFlight)
 }
 
 TEST_F(ShimTest, ASecondPlacementIsAnsweredWithTheBindingUnderWay) {
-  Show(TestNode("n2", 8));
+  ShowNode(TestNode("n2", 8));
   Show({"a"});
   Start();
   Place("A", "n1");

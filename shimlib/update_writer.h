@@ -33,6 +33,7 @@ class UpdateWriter {
   void Add(v1::Confirmation confirmation);
   void Add(v1::Failure failure);
   void Release(absl::string_view id);
+  // Its work must have been released or moved to another application.
   void RemoveApplication(absl::string_view id);
   void RemoveNode(absl::string_view name);
 

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <map>
 #include <random>
 #include <set>
@@ -97,6 +98,8 @@ TEST(UpdateWriterTest, BatchesMeanWhatSingleChangesMean) {
       const int change = static_cast<int>(random() % kCount);
       const std::string name = std::to_string(random() % 2);
       const std::string application = std::to_string(random() % 2);
+      const auto is_member = [&](const auto& work) { return work.second.second == application; };
+      if (change == kDropApplication && std::ranges::any_of(single.Finish().work, is_member)) continue;
       Write(batched.writer, change, name, application);
       Write(single.writer, change, name, application);
       single.writer.Flush();

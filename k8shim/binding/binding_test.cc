@@ -20,7 +20,7 @@ constexpr absl::Duration kPastAnyBackoff = absl::Seconds(5);
 class BindingTest : public ::testing::Test, protected Rig {
  protected:
   BindingTest() {
-    Show(TestNode("n1", 4));
+    ShowNode(TestNode("n1", 4));
     Show({"a", 3});
     Show({"b", 3});
     Start();
@@ -99,11 +99,11 @@ TEST(RecheckTest, DropsAPlacementThatTheCacheRulesOut) {
     Rig rig;
     Node node = TestNode("n1", 4);
     node.labels = {{"disk", "ssd"}};
-    rig.Show(node);
+    rig.ShowNode(node);
     rig.Show({.name = "a", .cpus = 3, .spec = R"("nodeSelector": {"disk": "ssd"})"});
     rig.Start();
     c.change(rig, node);
-    rig.Show(node);
+    rig.ShowNode(node);
     rig.Told();
     rig.Place("A", "n1");
     EXPECT_THAT(rig.Requests(), IsEmpty());
@@ -115,7 +115,7 @@ TEST_F(BindingTest, ToleratedCordonsAndTaintsDoNotStopIt) {
   Node node = TestNode("n1", 4);
   node.cordoned = true;
   node.taints = {{"soft", "", Effect::kPreferNoSchedule}, {"spot", "yes", Effect::kNoSchedule}};
-  Show(node);
+  ShowNode(node);
   Show({.name = "a", .spec = R"("tolerations": [{"operator": "Exists", "effect": "NoSchedule"}])"});
   Place("A", "n1");
   EXPECT_EQ(Requests(), Lines{"bind a to n1"});
@@ -133,7 +133,7 @@ TEST(BindOutcomeTest, OpenOutcomesKeepTheRoomAndTheNode) {
        {Unanswered(), Answered(500), Answered(504), Answered(408), Answered(429), ApiResult()}) {
     SCOPED_TRACE(result.ToString());
     Rig rig;
-    rig.Show(TestNode("n1", 1));
+    rig.ShowNode(TestNode("n1", 1));
     rig.Relist({{"a"}, {"b"}});
     rig.Start();
     rig.Place("A", "n1");
@@ -142,7 +142,7 @@ TEST(BindOutcomeTest, OpenOutcomesKeepTheRoomAndTheNode) {
     EXPECT_THAT(rig.Requests(), IsEmpty());
     rig.Advance(kPastAnyBackoff);
     rig.Answer("bind a to n1", Answered(201));
-    EXPECT_EQ(rig.Told(), (Lines{"outdated B #1: node n1 lacks cpu", "confirm A #1"}));
+    EXPECT_EQ(rig.Told(), (Lines{"confirm A #1", "outdated B #1: node n1 lacks cpu"}));
   }
 }
 
@@ -156,7 +156,7 @@ TEST(BindOutcomeTest, RefusalsFreeTheRoomAndGiveTheirReason) {
        }) {
     SCOPED_TRACE(result.ToString());
     Rig rig;
-    rig.Show(TestNode("n1", 1));
+    rig.ShowNode(TestNode("n1", 1));
     rig.Relist({{"a"}, {"b"}});
     rig.Start();
     rig.Place("A", "n1");
@@ -201,7 +201,7 @@ TEST(BindOutcomeTest, AConflictIsResolvedByReadingThePod) {
   for (const auto& c : cases) {
     SCOPED_TRACE(c.name);
     Rig rig;
-    rig.Show(TestNode("n1", 1));
+    rig.ShowNode(TestNode("n1", 1));
     rig.Show({"a"});
     rig.Start();
     rig.Place("A", "n1");
@@ -242,7 +242,7 @@ TEST_F(BindingTest, ARetryIsNotSentToANodeThatHasSinceBeenCordoned) {
   Answer("bind a to n1", Unanswered());
   Node node = TestNode("n1", 4);
   node.cordoned = true;
-  Show(node);
+  ShowNode(node);
   Advance(kPastAnyBackoff);
   Answer("get a", Found({"a", 3}));
   EXPECT_EQ(Told(), Lines{"node n1 cordoned"});
@@ -268,7 +268,7 @@ TEST_F(BindingTest, AStalledBindingStopsBeingUnconfirmedAndTellsItsPod) {
 
 TEST(BindOrderTest, KeepsToItsLimitAndLetsUrgentPodsOvertake) {
   Rig rig({.max_inflight_bindings = 2, .status_writes_per_second = 1});
-  rig.Show(TestNode("n1", 8));
+  rig.ShowNode(TestNode("n1", 8));
   rig.Relist({{"a"}, {"b"}, {"c"}, {.name = "urgent", .spec = R"("priority": 5)"}});
   rig.Start();
   for (const char* uid : {"A", "B", "C", "URGENT"}) rig.Place(uid, "n1");

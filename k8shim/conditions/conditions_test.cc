@@ -24,7 +24,7 @@ TestPod Showing(const std::string& message, const std::string& version) {
 class ConditionsTest : public ::testing::Test, protected Rig {
  protected:
   ConditionsTest() : Rig({.max_inflight_bindings = 1, .status_writes_per_second = 4}) {
-    Show(TestNode("n1", 4));
+    ShowNode(TestNode("n1", 4));
     Show({"a"});
     Start();
   }

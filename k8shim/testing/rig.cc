@@ -73,7 +73,7 @@ void Rig::Show(const TestPod& pod) {
   Advance({});
 }
 
-void Rig::Show(Node node) {
+void Rig::ShowNode(Node node) {
   shim_.cache().SetNode(std::move(node));
   Advance({});
 }

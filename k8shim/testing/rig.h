@@ -38,7 +38,7 @@ ApiResult Unanswered();
 ApiResult Found(const TestPod& pod);
 
 // A Shim whose watches, API server, core and clock are scripted by a test. Each step runs the tasks that are then due.
-class Rig final : private ApiClient, private Timers {
+class Rig : private ApiClient, private Timers {
  public:
   using Lines = std::vector<std::string>;
 
@@ -50,7 +50,7 @@ class Rig final : private ApiClient, private Timers {
 
   // The watches.
   void Show(const TestPod& pod);
-  void Show(Node node);
+  void ShowNode(Node node);
   void Delete(absl::string_view uid);
   void Relist(const std::vector<TestPod>& pods);
 
