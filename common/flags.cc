@@ -107,7 +107,7 @@ void ParseFlagsOrExit(int argc, const char* const* argv, absl::string_view summa
       help ? absl::StrCat(summary, "\n\nUsage: ", program, " [FLAGS]\n\n", DescribeFlags())
            : absl::StrCat(program, ": ", status.message(), "\nRun ", program, " --help to list the flags.\n");
   (void)std::fputs(text.c_str(), help ? stdout : stderr);
-  std::exit(help ? EXIT_SUCCESS : kUsageExitCode);  // NOLINT(concurrency-mt-unsafe): no thread has started.
+  std::exit(help ? EXIT_SUCCESS : kUsageExitCode);
 }
 
 }  // namespace berth

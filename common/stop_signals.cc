@@ -41,7 +41,6 @@ StopCause StopSignals::Wait() {
   return sources[0].revents != 0 ? StopCause::kSignal : StopCause::kRequest;
 }
 
-// NOLINTNEXTLINE(readability-make-member-function-const): the state that changes is the kernel's.
 void StopSignals::RequestStop() { eventfd_write(request_fd_, 1); }
 
 }  // namespace berth

@@ -76,7 +76,7 @@ int Connection::OnSocketChange(CURL* /*handle*/, curl_socket_t fd, int what, voi
   return 0;
 }
 
-int Connection::OnTimeoutChange(CURLM* /*multi*/, long milliseconds, void* self) {  // NOLINT(google-runtime-int)
+int Connection::OnTimeoutChange(CURLM* /*multi*/, long milliseconds, void* self) {
   auto* connection = static_cast<Connection*>(self);
   if (milliseconds < 0) {
     connection->curl_timer_.Cancel();
@@ -109,8 +109,7 @@ void Connection::Drive(curl_socket_t fd, int events) {
   if (announce || !piece.empty() || !finished.empty()) last_heard_ = EventLoop::Now();
 
   // libcurl sets no new timeout if ours ran a moment too early for it.
-  if (long milliseconds = -1;
-      !curl_timer_.pending() && curl_multi_timeout(multi_, &milliseconds) == CURLM_OK) {  // NOLINT(google-runtime-int)
+  if (long milliseconds = -1; !curl_timer_.pending() && curl_multi_timeout(multi_, &milliseconds) == CURLM_OK) {
     OnTimeoutChange(multi_, milliseconds, this);
   }
 

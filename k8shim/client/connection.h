@@ -50,7 +50,7 @@ class Connection {
   static constexpr uint64_t kProbeId = 0;
 
   static int OnSocketChange(CURL* handle, curl_socket_t fd, int what, void* self, void* socket_data);
-  static int OnTimeoutChange(CURLM* multi, long milliseconds, void* self);  // NOLINT(google-runtime-int)
+  static int OnTimeoutChange(CURLM* multi, long milliseconds, void* self);
 
   void Drive(curl_socket_t fd, int events);
   void Release(uint64_t id);

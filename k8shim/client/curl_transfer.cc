@@ -12,7 +12,7 @@
 namespace berth {
 namespace {
 
-using CurlLong = long;  // NOLINT(google-runtime-int): the type of libcurl's numbers.
+using CurlLong = long;
 
 constexpr size_t kMaxAnswerBytes = size_t{64} << 20;
 constexpr CurlLong kSmallestUploadBuffer = 16384;
@@ -123,7 +123,6 @@ void CurlTransfer::SetUpTls(const Credentials& identity) {
 }
 
 void CurlTransfer::SetBlob(CURLoption option, const std::string& text) {
-  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): libcurl only reads it.
   curl_blob blob = {.data = const_cast<char*>(text.data()), .len = text.size(), .flags = CURL_BLOB_NOCOPY};
   Set(option, &blob);
 }

@@ -85,7 +85,7 @@ absl::Duration EventLoop::Patience() {
 }
 
 void EventLoop::HandleIo(absl::Duration patience) {
-  std::array<epoll_event, kEventsPerTurn> events;  // NOLINT(cppcoreguidelines-pro-type-member-init): output only.
+  std::array<epoll_event, kEventsPerTurn> events;
   const auto milliseconds = static_cast<int>(absl::ToInt64Milliseconds(absl::Ceil(patience, absl::Milliseconds(1))));
   const int count = epoll_wait(epoll_fd_, events.data(), kEventsPerTurn, milliseconds);
   {

@@ -274,7 +274,7 @@ absl::StatusOr<ClusterConfig> LoadInCluster(const ConfigSources& sources) {
 }
 
 std::string Variable(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing of ours changes the environment.
+  const char* value = std::getenv(name);
   return value == nullptr ? "" : value;
 }
 
