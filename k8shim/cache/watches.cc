@@ -12,6 +12,9 @@
 namespace berth::k8shim {
 namespace {
 
+// How long a watch that is open again is given to deliver what it missed.
+constexpr absl::Duration kCatchUp = absl::Milliseconds(100);
+
 // One kind of object, kept as `Item`.
 template <typename Item>
 class Watch final : public ObjectConsumer {
@@ -23,6 +26,7 @@ class Watch final : public ObjectConsumer {
     std::function<void(Json metadata)> remove;
     std::function<void(std::vector<Item>)> replace;
     std::function<void()> listing_changed = [] {};
+    std::function<void()> failed = [] {};
   };
 
   void Start(EventLoop& loop, ApiClient& api, ReflectorOptions options, Handlers handlers) {
@@ -62,6 +66,8 @@ class Watch final : public ObjectConsumer {
 
   void OnDeleted(const simdjson::dom::element& object) override { handlers_.remove(Json(object)["metadata"]); }
 
+  void OnFailure(const ApiResult& /*result*/) override { handlers_.failed(); }
+
   Handlers handlers_;
   bool listing_ = true;
   std::vector<Item> listed_;
@@ -77,6 +83,24 @@ Namespace ReadNamespace(Json object) {
 }  // namespace
 
 struct Watches::State {
+  State(EventLoop& loop, std::function<void(bool)> tell) : on_behind(std::move(tell)), recovery(loop) {}
+
+  void Report() const { on_behind(nodes.listing() || pods.listing() || recovery.pending()); }
+
+  // Looks again and again, until all has been well twice in a row.
+  void AwaitRecovery(bool was_well) {
+    recovery.Start(kCatchUp, [this, was_well] {
+      const bool well = nodes.problem().empty() && pods.problem().empty();
+      if (well && was_well) {
+        Report();
+      } else {
+        AwaitRecovery(well);
+      }
+    });
+  }
+
+  std::function<void(bool)> on_behind;
+  Timer recovery;
   Watch<Namespace> namespaces;
   Watch<Node> nodes;
   Watch<PodPtr> pods;
@@ -84,9 +108,11 @@ struct Watches::State {
 
 Watches::Watches(EventLoop& loop, ApiClient& api, Cache& cache, std::vector<std::string> scheduler_names,
                  std::function<void(bool)> on_behind)
-    : state_(std::make_unique<State>()) {
-  const auto listing_changed = [this, on_behind = std::move(on_behind)] {
-    on_behind(state_->nodes.listing() || state_->pods.listing());
+    : state_(std::make_unique<State>(loop, std::move(on_behind))) {
+  const auto listing_changed = [this] { state_->Report(); };
+  const auto failed = [this] {
+    state_->AwaitRecovery(false);
+    state_->Report();
   };
   // Nothing waits for namespaces: until its labels are known, a namespace counts as matching every selector.
   state_->namespaces.Start(loop, api, {.path = ApiPath({"api", "v1", "namespaces"})},
@@ -99,7 +125,8 @@ Watches::Watches(EventLoop& loop, ApiClient& api, Cache& cache, std::vector<std:
                        .set = std::bind_front(&Cache::SetNode, &cache),
                        .remove = [&cache](Json metadata) { cache.RemoveNode(metadata["name"].String()); },
                        .replace = std::bind_front(&Cache::ReplaceNodes, &cache),
-                       .listing_changed = listing_changed});
+                       .listing_changed = listing_changed,
+                       .failed = failed});
   const auto read_pod = [&cache, names = std::move(scheduler_names)](Json object) -> std::optional<PodPtr> {
     std::optional<Pod> pod = ReadPod(object, names);
     if (!pod) return std::nullopt;
@@ -112,7 +139,8 @@ Watches::Watches(EventLoop& loop, ApiClient& api, Cache& cache, std::vector<std:
        .set = std::bind_front(&Cache::SetPod, &cache),
        .remove = [&cache](Json metadata) { cache.RemovePod(metadata["uid"].Text()); },
        .replace = std::bind_front(&Cache::ReplacePods, &cache),
-       .listing_changed = listing_changed});
+       .listing_changed = listing_changed,
+       .failed = failed});
 }
 
 Watches::~Watches() = default;

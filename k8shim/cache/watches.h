@@ -15,7 +15,8 @@ namespace berth::k8shim {
 // loop's thread; what it is given must outlive it.
 class Watches {
  public:
-  // `on_behind` hears false when the lists of pods and nodes are both complete, and true when either starts again.
+  // `on_behind` hears whether the cache is known to lack news of pods or nodes, which it does at first, during a list,
+  // and from a failure until its watch has caught up.
   Watches(EventLoop& loop, ApiClient& api, Cache& cache, std::vector<std::string> scheduler_names,
           std::function<void(bool)> on_behind);
   ~Watches();
