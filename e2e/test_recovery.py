@@ -187,6 +187,8 @@ def no_waiting_pod_fits(cluster):
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_random_kills_while_a_backlog_drains(cluster, seed):
     rng = random.Random(seed)
+    # With few bindings at a time a burst lasts long enough to be hit: some are done, some sent, the rest queued.
+    cluster.shim.command.append("--max-inflight-bindings=3")
     cluster.create(*(node(f"n{i}", rng.choice([8, 12, 16]), resources={"memory": "24Gi"}) for i in range(8)))
     cluster.create(*(foreign_pod(f"f{i}", 2, f"n{i}") for i in range(4)), pod("veteran", 1))
     cluster.start()
