@@ -34,9 +34,17 @@ system_libraries(
         "yaml_cpp": ["yaml-cpp"],
         "zlib": ["zlib"],
     },
-    without_pkg_config = {"boost": [], "grpc_reflection": [
-        "-Wl,--push-state,--no-as-needed",
-        "-lgrpc++_reflection",
-        "-Wl,--pop-state",
-    ]},
+    without_pkg_config = {
+        "mimalloc": [
+            "-Wl,--push-state,--no-as-needed",
+            "-lmimalloc",
+            "-Wl,--pop-state",
+        ],
+        "boost": [],
+        "grpc_reflection": [
+            "-Wl,--push-state,--no-as-needed",
+            "-lgrpc++_reflection",
+            "-Wl,--pop-state",
+        ],
+    },
 )

@@ -1,5 +1,6 @@
 #include "core/rpc/rpc_server.h"
 
+#include <grpc/support/log.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/grpcpp.h>
 #include <grpcpp/health_check_service_interface.h>
@@ -10,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "berth/v1/query.grpc.pb.h"
 #include "berth/v1/scheduler.grpc.pb.h"
+#include "common/logging.h"
 #include "core/rpc/engine_thread.h"
 #include "core/rpc/queries.h"
 #include "core/rpc/schedule_handler.h"
@@ -108,6 +110,8 @@ class Server final : public RpcServer {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const HostPort& address, Host& host) {
+  // gRPC's own messages repeat ours in a form that is hard to read.
+  gpr_set_log_function([](gpr_log_func_args* entry) { LogDebug("gRPC: %s", entry->message); });
   grpc::EnableDefaultHealthCheckService(true);
   // Without its description, grpcurl lists the health service but cannot call it.
   google::protobuf::LinkMessageReflection<grpc::health::v1::HealthCheckRequest>();
