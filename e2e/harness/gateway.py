@@ -56,6 +56,7 @@ class Gateway(ThreadingHTTPServer):
         self.binding_faults: list[str] = []  # For the next bindings: "throttle", "forbid" or "lose answer".
         self.bindings_seen: list[tuple[str, str, str]] = []  # The pod's name and UID, and the node.
         self.expiries = 0
+        self.throttle_reads = False
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         tls.load_cert_chain(plane.serving.certificate, plane.serving.key)
         self.socket = tls.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
@@ -105,6 +106,8 @@ class _Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         if url.path.endswith("/binding"):
             self._bind(body)
+        elif self.server.throttle_reads and self.command == "GET":
+            self._answer(429, json.dumps(_status(429, "TooManyRequests")).encode())
         elif "watch" in parse_qs(url.query):
             self._watch(url.path.rpartition("/")[2])
         else:

@@ -12,10 +12,11 @@
 namespace berth {
 namespace {
 
-// Whenever a socket is readable, libcurl visits every request on it. Few to a connection keeps that cheap.
-constexpr size_t kRequestsPerConnection = 8;
+// Whenever a socket is readable, libcurl visits every request on it. Fewer to a connection would cost more in
+// handshakes and wake-ups than that saves.
+constexpr size_t kRequestsPerConnection = 32;
 // Beyond this many, requests share the connections more densely.
-constexpr size_t kMaxSharedConnections = 64;
+constexpr size_t kMaxSharedConnections = 32;
 // A connection that has been idle for long may have been dropped by a firewall without a word.
 constexpr absl::Duration kLongestIdle = absl::Seconds(60);
 constexpr absl::Duration kSweepInterval = absl::Seconds(5);
@@ -59,8 +60,12 @@ class PooledClient final : public ApiClient, private Connection::Listener {
   };
 
   struct Call {
-    explicit Call(EventLoop& loop) : deadline(loop) {}
+    explicit Call(EventLoop& event_loop) : loop(event_loop), deadline(event_loop) { loop.CountAwaited(1); }
+    ~Call() { loop.CountAwaited(-1); }
+    Call(const Call&) = delete;
+    Call& operator=(const Call&) = delete;
 
+    EventLoop& loop;
     ApiRequest request;
     Data data;
     Done done;

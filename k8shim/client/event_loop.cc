@@ -1,5 +1,6 @@
 #include "k8shim/client/event_loop.h"
 
+#include <poll.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -15,6 +16,9 @@ namespace {
 
 constexpr absl::Duration kLongestSleep = absl::Hours(1);
 constexpr int kEventsPerTurn = 128;
+// A delay in proportion to the answers awaited leaves room for 16,000 of them a second, however few are in flight.
+constexpr int kAwaitedPerMillisecondOfDelay = 16;
+constexpr int kLongestDelayMilliseconds = 8;
 
 }  // namespace
 
@@ -86,8 +90,15 @@ absl::Duration EventLoop::Patience() {
 
 void EventLoop::HandleIo(absl::Duration patience) {
   std::array<epoll_event, kEventsPerTurn> events;
+  const auto wait = [&](int timeout) { return epoll_wait(epoll_fd_, events.data(), kEventsPerTurn, timeout); };
   const auto milliseconds = static_cast<int>(absl::ToInt64Milliseconds(absl::Ceil(patience, absl::Milliseconds(1))));
-  const int count = epoll_wait(epoll_fd_, events.data(), kEventsPerTurn, milliseconds);
+  const int delay = std::min({awaited_ / kAwaitedPerMillisecondOfDelay, kLongestDelayMilliseconds, milliseconds});
+  int count = wait(delay > 0 ? 0 : milliseconds);
+  if (count == 0 && delay > 0) {
+    pollfd wake = {.fd = wake_fd_, .events = POLLIN};
+    poll(&wake, 1, delay);
+    count = wait(milliseconds - delay);
+  }
   {
     const std::scoped_lock lock(mutex_);
     sleeping_ = false;

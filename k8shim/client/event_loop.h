@@ -51,6 +51,10 @@ class EventLoop {
   void Watch(int fd, Readiness wanted, std::function<void(Readiness)> ready);
   void Unwatch(int fd);
 
+  // Changes the count of answers on their way. While there are many, an idle loop lets a few milliseconds' worth gather
+  // before it reads them, since waking for each costs as much as handling it. Tasks and timers are not delayed.
+  void CountAwaited(int change) { awaited_ += change; }
+
  private:
   void Wake() const;
   void HandleIo(absl::Duration patience);
@@ -61,6 +65,7 @@ class EventLoop {
 
   int epoll_fd_;
   int wake_fd_;
+  int awaited_ = 0;
   absl::flat_hash_map<int, std::function<void(Readiness)>> watched_;
 
   TimerId last_timer_ = 0;
