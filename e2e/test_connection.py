@@ -1,10 +1,18 @@
 """The shim's view of the cluster survives what happens to its connections."""
 
-import signal
+import pytest
 
 from harness.objects import node, pod
 from harness.relay import Relay
 
+
+
+@pytest.fixture
+def relay(cluster):
+    with Relay(cluster.plane) as between:
+        server = {"server": f"https://{between.address}"}
+        cluster.configure_shim(cluster.plane.write_kubeconfig("relay", cluster=server))
+        yield between
 
 
 def start_with_a_full_node(cluster):
@@ -19,14 +27,13 @@ def assert_catches_up(cluster):
     cluster.check_books()
 
 
-def test_changes_missed_across_an_api_server_restart(cluster):
+def test_changes_missed_across_an_api_server_restart(cluster, relay):
     start_with_a_full_node(cluster)
-    cluster.shim.send_signal(signal.SIGSTOP)
+    relay.stall()
     cluster.delete("a")
     cluster.create(pod("b", 4))
     # The new server's cache starts after these changes, so it expires the shim's watch.
     cluster.plane.restart_apiserver()
-    cluster.shim.send_signal(signal.SIGCONT)
     assert_catches_up(cluster)
     assert "cannot watch /api/v1/pods: 410 Expired" in cluster.shim.log()
 
@@ -61,13 +68,11 @@ def test_a_throttled_list(cluster, gateway):
     assert_catches_up(cluster)
 
 
-def test_stalled_http2_connections_are_replaced(cluster):
-    with Relay(cluster.plane) as relay:
-        cluster.configure_shim(cluster.plane.write_kubeconfig("relay", cluster={"server": f"https://{relay.address}"}))
-        start_with_a_full_node(cluster)
-        cluster.create(pod("b", 4))
-        cluster.wait_refused("b")
-        relay.stall()
-        cluster.delete("a")
-        assert_catches_up(cluster)
-        assert "the connection has been silent" in cluster.shim.log()
+def test_stalled_http2_connections_are_replaced(cluster, relay):
+    start_with_a_full_node(cluster)
+    cluster.create(pod("b", 4))
+    cluster.wait_refused("b")
+    relay.stall()
+    cluster.delete("a")
+    assert_catches_up(cluster)
+    assert "the connection has been silent" in cluster.shim.log()

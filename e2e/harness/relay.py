@@ -33,7 +33,7 @@ class Relay(socketserver.ThreadingTCPServer):
         self.server_close()
 
     def stall(self) -> None:
-        """Every open connection stays open and carries nothing more. New ones work."""
+        """Every open connection carries nothing more, until one of its ends closes it. New ones work."""
         self.stalls += 1
 
 
@@ -54,10 +54,7 @@ class _Handler(socketserver.StreamRequestHandler):
             while True:
                 source = select.select(list(other), [], [])[0][0]
                 data = source.recv(65536)
-                if stalls != self.server.stalls:
-                    while self.connection.recv(65536):
-                        pass
-                    return
                 if not data:
                     return
-                other[source].sendall(data)
+                if stalls == self.server.stalls:
+                    other[source].sendall(data)

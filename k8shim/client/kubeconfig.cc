@@ -11,8 +11,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
 #include "common/host_port.h"
 #include "common/logging.h"
 #include "k8shim/client/api_message.h"
@@ -183,7 +183,8 @@ class MergedFiles {
     if (!text.ok()) return {text.status().code(), absl::StrCat("kubeconfig: ", text.status().message())};
     const std::string prefix = absl::StrCat("kubeconfig ", path, ": ");
     try {
-      const YAML::Node root = YAML::Load(*text);
+      // yaml-cpp does not know that a carriage return alone ends a line.
+      const YAML::Node root = YAML::Load(absl::StrReplaceAll(*text, {{"\r\n", "\n"}, {"\r", "\n"}}));
       if (!root.IsMap() && !root.IsNull()) return absl::InvalidArgumentError(prefix + "is not a YAML or JSON mapping");
       std::error_code ignored;
       AddEntries(YamlFields(root, prefix, status_), fs::absolute(path, ignored).parent_path());

@@ -43,6 +43,7 @@ TEST(KubeconfigTest, ReadsEveryWayOfWritingTheSameFile) {
   const std::vector<std::string> texts = {
       plain,
       "\uFEFF" + absl::StrReplaceAll(plain, {{"\n", "\r\n"}}),
+      absl::StrReplaceAll(plain, {{"\n", "\r"}}),
       utf16,
       "---\n# A comment.\npreferences: {}\nkind: Config\n" + Text(kServer + ", extensions: null", "token: \"t\\n\""),
       "base: &base {token: other, tokenFile: null}\nsite: &site {" + kServer + "}\n" +
