@@ -6,7 +6,6 @@ from harness.objects import node, pod
 from harness.relay import Relay
 
 
-
 @pytest.fixture
 def relay(cluster):
     with Relay(cluster.plane) as between:
