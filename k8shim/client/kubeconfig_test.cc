@@ -40,6 +40,10 @@ TEST(KubeconfigTest, ReadsEveryWayOfWritingTheSameFile) {
   const std::string plain = Text(kServer, "token: t");
   std::string utf16 = "\xff\xfe";
   for (const char c : plain) utf16 += {c, '\0'};
+  const std::string json =
+      "{\n\t\"current-context\":\"x\",\n\t\"contexts\":[{\"name\":\"x\",\"context\":{\"cluster\":\"c\",\"user\":\"u\"}}"
+      "],\n"
+      R"("clusters":[{"name":"c","cluster":{"server":"https:\/\/a.test"}}],"users":[{"name":"u","user":{"token":"t"}}]})";
   const std::vector<std::string> texts = {
       plain,
       "\uFEFF" + absl::StrReplaceAll(plain, {{"\n", "\r\n"}}),
@@ -48,9 +52,7 @@ TEST(KubeconfigTest, ReadsEveryWayOfWritingTheSameFile) {
       "---\n# A comment.\npreferences: {}\nkind: Config\n" + Text(kServer + ", extensions: null", "token: \"t\\n\""),
       "base: &base {token: other, tokenFile: null}\nsite: &site {" + kServer + "}\n" +
           Text("<<: [*site]", "<<: *base, token: t"),
-      "{\n\t\"current-context\":\"x\",\n\t\"contexts\":[{\"name\":\"x\",\"context\":{\"cluster\":\"c\",\"user\":\"u\"}}"
-      "],\n"
-      R"("clusters":[{"name":"c","cluster":{"server":"https:\/\/a.test"}}],"users":[{"name":"u","user":{"token":"t"}}]})",
+      json,
   };
   for (const std::string& text : texts) {
     const absl::StatusOr<ClusterConfig> config = Load(text);
