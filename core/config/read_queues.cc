@@ -12,6 +12,7 @@
 #include "core/config/read_amounts.h"
 #include "core/config/read_limits.h"
 #include "core/config/read_properties.h"
+#include "core/config/schema.h"
 
 namespace berth {
 namespace {
@@ -185,11 +186,6 @@ LimitIndex ReadRootLimits(const Field& of_root, const Field& of_partition, const
 }
 
 }  // namespace
-
-bool NamesItsRoot(const Field& queues) {
-  const std::vector<Field> top = queues.Items();
-  return top.size() == 1 && absl::EqualsIgnoreCase(top[0]["name"].text(), "root");
-}
 
 QueueConfig ReadQueues(const Field& partition, QueueTally& tally) {
   const Field top = partition["queues"];

@@ -17,9 +17,6 @@ struct QueueTally {
   size_t property_bytes = 0;
 };
 
-// Whether a partition's `queues` is one queue named root. Otherwise a root is put above them.
-bool NamesItsRoot(const Field& queues);
-
 // Reads and validates the `queues` and `limits` of a partition that fits the schema.
 QueueConfig ReadQueues(const Field& partition, QueueTally& tally);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 
 namespace berth {
@@ -154,6 +155,11 @@ absl::Span<const SchemaKey> KeysOf(Section section) {
       return kResolverKeys;
   }
   return {};
+}
+
+bool NamesItsRoot(const Field& queues) {
+  const std::vector<Field> top = queues.Items();
+  return top.size() == 1 && absl::EqualsIgnoreCase(top[0]["name"].text(), "root");
 }
 
 void CheckSchema(const Field& field, Section section) {

@@ -37,6 +37,9 @@ struct SchemaKey {
 
 absl::Span<const SchemaKey> KeysOf(Section section);
 
+// Whether a partition's `queues` is one queue named root. Otherwise a root is put above them.
+bool NamesItsRoot(const Field& queues);
+
 // Fails on an unknown key or a value of the wrong type, anywhere below `field`.
 void CheckSchema(const Field& field, Section section);
 

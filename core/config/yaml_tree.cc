@@ -37,12 +37,12 @@ bool HasTooManyDirectives(absl::string_view text) {
   return count > kMaxTagDirectives;
 }
 
+size_t LineAt(absl::string_view text, size_t offset) { return std::ranges::count(text.substr(0, offset), '\n') + 1; }
+
 absl::Status SyntaxError(const yaml_parser_t& parser, absl::string_view text) {
   const absl::string_view problem = parser.problem == nullptr ? "out of memory" : parser.problem;
   if (parser.error == YAML_READER_ERROR) {
-    const absl::string_view before = text.substr(0, parser.problem_offset);
-    return ErrorAt(std::count(before.begin(), before.end(), '\n') + 1,
-                   absl::StrCat(problem, "; save it as UTF-8 text"));
+    return ErrorAt(LineAt(text, parser.problem_offset), absl::StrCat(problem, "; save it as UTF-8 text"));
   }
   std::string cause = absl::StrCat("not YAML: ", problem);
   if (parser.context != nullptr) {
@@ -51,6 +51,10 @@ absl::Status SyntaxError(const yaml_parser_t& parser, absl::string_view text) {
   }
   if (parser.buffer.pointer != nullptr && *parser.buffer.pointer == '\t') {
     absl::StrAppend(&cause, "; indent with spaces, not tabs");
+  }
+  if (const size_t space = text.find("\u00a0"); space != absl::string_view::npos) {
+    absl::StrAppend(&cause, "; line ", LineAt(text, space),
+                    " has a no-break space, which YAML does not count as a space");
   }
   return ErrorAt(parser.problem_mark.line + 1, cause);
 }
