@@ -1,10 +1,12 @@
 #include <string>
 
 #include "absl/flags/flag.h"
+#include "absl/time/clock.h"
 #include "common/flags.h"
 #include "common/http_server.h"
 #include "common/logging.h"
 #include "common/stop_signals.h"
+#include "core/config/config_file.h"
 #include "core/rest/rest_api.h"
 #include "core/rpc/rpc_server.h"
 
@@ -28,19 +30,42 @@ std::string AbslUnparseFlag(NodeOrder::Policy policy) {
 ABSL_FLAG(berth::HostPort, listen, (berth::HostPort{"127.0.0.1", 9090}), "Where to serve gRPC, for shims.");
 ABSL_FLAG(berth::HostPort, http, (berth::HostPort{"127.0.0.1", 9080}), "Where to serve REST and /healthz.");
 ABSL_FLAG(berth::NodeOrder::Policy, node_order, berth::NodeOrder::Policy::kSpread,
-          "Which of the nodes that fit to choose: spread (the least loaded) or binpack (the most loaded).");
+          "Which of the nodes that fit to choose: spread (the least loaded) or binpack (the most loaded). "
+          "A nodesortpolicy in the configuration wins.");
+ABSL_FLAG(std::string, config, "",
+          "A queues.yaml for every partition, reloaded when it changes. Without it, each shim brings its own.");
+ABSL_FLAG(absl::Duration, finished_application_age, absl::Nanoseconds(berth::PartitionOptions().finished_age),
+          "How long a finished application stays visible.");
+ABSL_FLAG(uint32_t, finished_application_count, berth::PartitionOptions().finished_count,
+          "How many finished applications stay visible in each partition.");
 
 int main(int argc, char** argv) {
   berth::ParseFlagsOrExit(argc, argv, "berth-core runs Berth's queues and placement for the shims that connect to it.");
   berth::InitLogging("berth-core");
   berth::StopSignals signals;
 
-  berth::Host host({.policy = absl::GetFlag(FLAGS_node_order)});
+  const absl::Duration finished_age = absl::GetFlag(FLAGS_finished_application_age);
+  if (finished_age < absl::ZeroDuration()) {
+    berth::LogError("--finished-application-age must not be negative");
+    return 2;
+  }
+  berth::Host host({.node_policy = absl::GetFlag(FLAGS_node_order),
+                    .finished_age = absl::ToInt64Nanoseconds(finished_age),
+                    .finished_count = absl::GetFlag(FLAGS_finished_application_count)});
+  absl::StatusOr<std::unique_ptr<berth::ConfigFile>> opened = nullptr;
+  if (const std::string path = absl::GetFlag(FLAGS_config); !path.empty()) opened = berth::ConfigFile::Open(path);
+  if (!opened.ok()) {
+    berth::LogError("--config: %s", opened.status().message());
+    return 1;
+  }
+  if (*opened) host.SetConfigFile((*opened)->current(), absl::ToUnixNanos(absl::Now()));
   const auto rpc = berth::RpcServer::Start(absl::GetFlag(FLAGS_listen), host);
   if (!rpc.ok()) {
     berth::LogError("--listen: %s", rpc.status().message());
     return 1;
   }
+  std::unique_ptr<berth::ConfigFile> file = *std::move(opened);
+  if (file) file->Watch([&](const std::shared_ptr<const berth::Config>& config) { (*rpc)->SetConfigFile(config); });
   const auto http = berth::HttpServer::Start(
       absl::GetFlag(FLAGS_http), [&](const berth::HttpRequest& request, const berth::HttpResponder& respond) {
         respond(berth::AnswerRest((*rpc)->reader(), request));

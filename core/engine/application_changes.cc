@@ -1,61 +1,76 @@
 #include "core/engine/application_changes.h"
 
 #include "absl/strings/str_cat.h"
-#include "core/queues/queue_tree.h"
+#include "core/engine/admission.h"
+#include "core/engine/application_life.h"
 
 namespace berth {
 namespace {
 
-// Runs `change` while none of the application's tasks is counted anywhere.
-template <typename Change>
-void Recount(Books& books, ApplicationId id, Change change) {
-  for (const TaskId task : books.state.application_tasks.Of(id)) books.Withdraw(task);
-  if (books.state.applications[id].queue) LeaveQueue(books.state, id);
-  change();
-  for (const TaskId task : books.state.application_tasks.Of(id)) books.Enter(task);
+void Declare(Books& books, ApplicationId id, ApplicationSpec spec) {
+  Application& application = books.state.applications[id];
+  if (spec.create_time == 0) spec.create_time = books.now;
+  application.spec = std::move(spec);
+  application.declared = true;
+  BeginLife(books, id);
+}
+
+void Redeclare(Books& books, ApplicationId id, ApplicationSpec spec) {
+  Application& application = books.state.applications[id];
+  ApplicationSpec& old = application.spec;
+  if (spec.create_time == 0) spec.create_time = old.create_time;
+  old.queue_quota = spec.queue_quota;
+  const bool stays = !application.refusal && application.allocations + application.reservations > 0;
+  if (stays) {
+    spec.user = old.user;
+    spec.groups = old.groups;
+    old.recorded_queue = spec.recorded_queue;
+  }
+  if (application.life.stage == Stage::kCompleted) {
+    old = std::move(spec);
+  } else if (spec != old) {
+    Suspend(books, id);
+    old = std::move(spec);
+    if (!stays) Admit(books.state, id);
+    Resume(books, id);
+  }
+  ApplyQueueQuota(books, id);
 }
 
 }  // namespace
 
-void UpsertApplication(Books& books, ApplicationSpec spec, Nanos now) {
-  State& state = books.state;
-  const ApplicationId id = state.applications.FindOrAdd(spec.id).first;
-  Application& application = state.applications[id];
-  if (!application.queue) application.sequence = ++state.last_sequence;
-  if (spec.create_time == 0) spec.create_time = application.queue ? application.create_time : now;
-  application.snapshot = state.snapshot;
+void UpsertApplication(Books& books, ApplicationSpec spec) {
+  const ApplicationId id = books.state.applications.FindOrAdd(spec.id).first;
+  Application& application = books.state.applications[id];
+  application.snapshot = books.state.snapshot;
   application.implicit = false;
-  application.user = std::move(spec.user);
-  if (application.queue && application.scope == spec.scope && application.create_time == spec.create_time) return;
-  Recount(books, id, [&] {
-    application.scope = std::move(spec.scope);
-    application.create_time = spec.create_time;
-    JoinQueue(state, id);
-  });
+  (application.declared ? Redeclare : Declare)(books, id, std::move(spec));
+  SettleApplication(books, id);
 }
 
 void UndeclareApplication(Books& books, ApplicationId id) {
-  Recount(books, id, [&] { books.state.applications[id].implicit = false; });
-  DropApplicationIfUnused(books.state, id);
+  Application& application = books.state.applications[id];
+  if (application.declared) EndLife(books, id);
+  application.declared = application.implicit = false;
+  SettleApplication(books, id);
 }
 
-ApplicationId ApplicationFor(Books& books, const TaskSpec& task, Nanos now) {
+ApplicationId ApplicationFor(Books& books, const TaskSpec& task) {
+  const bool implicit = task.application.empty();
+  if (implicit && !task.node.empty()) return {};
   auto& applications = books.state.applications;
-  if (!task.application.empty()) return applications.FindOrAdd(task.application).first;
-  if (!task.node.empty()) return {};
-  const ApplicationId id = applications.FindOrAdd(absl::StrCat(task.scope, "/default")).first;
-  if (!applications[id].queue) {
-    UpsertApplication(books, {.id = applications[id].name, .scope = task.scope}, now);
-    applications[id].implicit = true;
+  const ApplicationId id = (implicit ? applications.FindOrAdd(absl::StrCat(task.scope, "/default"))
+                                     : applications.FindOrAdd(task.application))
+                               .first;
+  Application& application = applications[id];
+  if (implicit && !application.declared) {
+    application.implicit = true;
+    Declare(books, id, {.id = application.name, .scope = task.scope});
+  } else if (application.declared && application.life.stage == Stage::kCompleted) {
+    BeginLife(books, id);
   }
-  if (applications[id].implicit) applications[id].snapshot = books.state.snapshot;
+  if (application.implicit) application.snapshot = books.state.snapshot;
   return id;
-}
-
-void DropApplicationIfUnused(State& state, ApplicationId id) {
-  if (!id || !state.application_tasks.Of(id).empty()) return;
-  if (state.applications[id].implicit) LeaveQueue(state, id);
-  if (!state.applications[id].queue) state.applications.Remove(id);
 }
 
 }  // namespace berth

@@ -4,13 +4,12 @@
 
 namespace berth {
 
-void UpsertApplication(Books& books, ApplicationSpec spec, Nanos now);
+void UpsertApplication(Books& books, ApplicationSpec spec);
 // Its tasks stay: the waiting ones wait for it to be declared again.
 void UndeclareApplication(Books& books, ApplicationId id);
 
 // The row for the application that a task names, or the implicit one of an ask that names none. None for foreign work.
-ApplicationId ApplicationFor(Books& books, const TaskSpec& task, Nanos now);
-// Frees the row of an application that has no tasks and that no shim has declared.
-void DropApplicationIfUnused(State& state, ApplicationId id);
+// Add the task to it and then settle it.
+ApplicationId ApplicationFor(Books& books, const TaskSpec& task);
 
 }  // namespace berth

@@ -1,68 +1,77 @@
 #include "core/engine/books.h"
 
-#include "core/queues/queue_tree.h"
+#include <algorithm>
+
+#include "core/queues/charges.h"
 
 namespace berth {
 
-Books::Books(NodeOrder order) : dispatcher(std::move(order)) { CreateRootQueue(state); }
-
 void Books::Enter(TaskId id) {
-  const Task& task = state.tasks[id];
-  const Resources& request = RequestOf(state, id);
-  const QueueId leaf = QueueOf(state, id);
-  const bool waiting = task.phase == Phase::kWaiting;
-  for (QueueId queue = leaf; queue; queue = state.queues[queue].parent) {
-    (waiting ? state.queues[queue].pending : state.queues[queue].used).Add(request);
-  }
-  if (!waiting) {
-    state.nodes[task.node].used.Add(request);
-    state.node_tasks.Add(task.node, id);
-    if (task.phase == Phase::kPlaced) ++state.unconfirmed;
-    dispatcher.RoomTaken(state, task.node, leaf);
+  Charge(state, id, 1);
+  NoteLoadChange(id, true);
+  if (state.tasks[id].phase != Phase::kWaiting) {
+    victims.Add(state, id);
   } else if (HoldOn(id)) {
-    untold_held_.Insert(id);
+    untold_held.Insert(id);
   } else {
-    reporter.AddAsk(dispatcher.AddAsk(state, id), id);
+    const CohortId cohort = dispatcher.AddAsk(state, id);
+    reporter.AddAsk(cohort, id);
+    agenda.Add(dispatcher.backlog(), cohort);
   }
 }
 
 void Books::Withdraw(TaskId id) {
-  const Task& task = state.tasks[id];
-  const Resources& request = RequestOf(state, id);
-  const QueueId leaf = QueueOf(state, id);
-  const bool waiting = task.phase == Phase::kWaiting;
-  for (QueueId queue = leaf; queue; queue = state.queues[queue].parent) {
-    (waiting ? state.queues[queue].pending : state.queues[queue].used).Subtract(request);
-  }
-  if (!waiting) {
-    state.nodes[task.node].used.Subtract(request);
-    state.node_tasks.Remove(id);
-    if (task.phase == Phase::kPlaced) --state.unconfirmed;
-    dispatcher.RoomFreed(state, task.node, leaf);
+  if (state.tasks[id].phase != Phase::kWaiting) {
+    victims.Remove(id);
   } else if (const CohortId cohort = dispatcher.backlog().CohortOf(id)) {
-    reporter.RemoveAsk(cohort, id);
-    dispatcher.RemoveAsk(state, id);
+    reporter.RemoveAsk(state, dispatcher.backlog(), id);
+    if (dispatcher.RemoveAsk(state, id)) agenda.Drop(cohort);
   } else {
-    untold_held_.Erase(id);
+    untold_held.Erase(id);
   }
+  Charge(state, id, -1);
+  NoteLoadChange(id, false);
+}
+
+void Books::NoteLoadChange(TaskId id, bool entered) {
+  const Task& task = state.tasks[id];
+  const AccountId account = task.application ? state.applications[task.application].account : AccountId{};
+  if (account) dispatcher.ApplicationChanged(state, task.application);
+  const NodeId node = task.node ? task.node : task.reserved_on;
+  if (!node) return;
+  // Every edit begins with a withdrawal, so whatever else frees room, such as starting to leave, is noticed too.
+  if (entered) {
+    dispatcher.RoomTaken(state, node);
+  } else {
+    dispatcher.RoomFreed(state, node);
+    if (account) dispatcher.QuotasLoosened(state, account);
+    doubted_reservations.Erase(id);
+  }
+  if (state.reserved.empty()) return;
+  DoubtReservationsOn(node);
+  all_reservations_doubted |= account && std::ranges::any_of(state.accounts[account].quotas, [&](QuotaId quota) {
+                                return !state.quotas[quota].max.empty() && !state.quotas[quota].load.reserved.empty();
+                              });
+}
+
+void Books::DoubtReservationsOn(NodeId node) {
+  for (const TaskId ask : state.node_reservations.Of(node)) doubted_reservations.Insert(ask);
+}
+
+void Books::NoteChange() {
+  reporter.NoteChange(now);
+  agenda.NoteChange(now);
 }
 
 std::optional<Refusal> Books::HoldOn(TaskId id) const {
   const Application& application = state.applications[state.tasks[id].application];
-  if (!application.queue) return Refusal{.rule = Rule::kApplicationUnknown, .subject = application.name};
+  if (!application.declared) return Refusal{.rule = Rule::kApplicationUnknown, .subject = application.name};
+  if (!state.config) return Refusal{.rule = Rule::kNoConfiguration, .subject = state.config_problem};
+  if (application.refusal) return *application.refusal;
   if (const std::string* reason = retries.ReasonOf(id)) {
     return Refusal{.rule = Rule::kPlacementFailed, .subject = *reason};
   }
   return std::nullopt;
-}
-
-void Books::ReportHeld(Effort& effort, std::vector<Waiting>& out) {
-  constexpr uint64_t kEffortPerAsk = 50;
-  while (!untold_held_.empty() && !effort.Exhausted()) {
-    const TaskId id = untold_held_.Pop();
-    if (std::optional<Refusal> hold = HoldOn(id)) out.push_back({{state.tasks[id].name}, {*std::move(hold)}});
-    effort.Spend(kEffortPerAsk);
-  }
 }
 
 }  // namespace berth

@@ -6,34 +6,70 @@
 
 #include "core/engine/dispatcher.h"
 #include "core/engine/reporter.h"
-#include "core/engine/retries.h"
+#include "core/model/deadlines.h"
+#include "core/model/decisions.h"
+#include "core/model/pauses.h"
 #include "core/model/state.h"
+#include "core/preemption/agenda.h"
+#include "core/preemption/victim_index.h"
 
 namespace berth {
 
+// What a partition is started with.
+struct PartitionOptions {
+  NodeOrder::Policy node_policy = NodeOrder::Policy::kSpread;  // Unless the configuration names one.
+  Nanos finished_age = 72 * 3600 * kSecond;                    // How long finished applications are kept,
+  size_t finished_count = 10'000;                              // and how many of them.
+};
+
 // The state together with all that is derived from it, and the steps that keep them in agreement.
-// To change a task, take it out with Withdraw, edit its row, and Enter it again.
+// The *_changes files are written in these steps.
 class Books {
  public:
-  explicit Books(NodeOrder order);
-
-  // Counts the task on its node and in its queues, or puts it in the backlog.
+  // Counts the task on its node and in its quotas, or puts it in the backlog.
   void Enter(TaskId id);
   void Withdraw(TaskId id);
 
+  // Runs `change`, which may edit the task's row, while the task is not counted anywhere.
+  template <typename Change>
+  void Edit(TaskId id, Change change) {
+    Withdraw(id);
+    change(state.tasks[id]);
+    Enter(id);
+  }
+
+  // Has the reservations on the node looked at again.
+  void DoubtReservationsOn(NodeId node);
+  // Has waiting asks' causes reviewed, and preemption tried again, soon.
+  void NoteChange();
+
   // Why a waiting ask is kept out of the backlog, if it is.
   [[nodiscard]] std::optional<Refusal> HoldOn(TaskId id) const;
-  // Reports the held asks that have been entered since the last call.
-  void ReportHeld(Effort& effort, std::vector<Waiting>& out);
-  [[nodiscard]] bool HasHeldToReport() const { return !untold_held_.empty(); }
+
+  PartitionOptions options;
+  Session session;
+  bool in_snapshot = false;
+  Nanos now = 0;   // Of the input or slice under way.
+  Decisions said;  // Until the partition hands them out.
 
   State state;
   Dispatcher dispatcher;
   Reporter reporter;
-  Retries retries;
+  IdSet<TaskId> untold_held;
+  Pauses retries;  // Asks whose placement failed.
+  Deadlines<ApplicationId> completing;
+
+  VictimIndex victims;
+  Agenda agenda;
+  Pauses refused_victims;
+  Deadlines<TaskId> leaving;                    // When each counts as overdue.
+  std::map<std::string, Nanos> over_max_since;  // By queue.
+  IdSet<TaskId> doubted_reservations;
+  bool all_reservations_doubted = false;
+  std::vector<Reservation> stored_reservations;  // From the snapshot under way.
 
  private:
-  IdSet<TaskId> untold_held_;
+  void NoteLoadChange(TaskId id, bool entered);
 };
 
 }  // namespace berth

@@ -1,5 +1,7 @@
 #include "core/engine/dispatcher.h"
 
+#include "core/reservation/reservation.h"
+
 namespace berth {
 namespace {
 
@@ -18,56 +20,70 @@ CohortId Dispatcher::AddAsk(const State& state, TaskId ask) {
   return cohort;
 }
 
-void Dispatcher::RemoveAsk(const State& state, TaskId ask) {
+bool Dispatcher::RemoveAsk(const State& state, TaskId ask) {
   const CohortId cohort = backlog_.CohortOf(ask);
   backlog_.Remove(state, ask);
-  if (!backlog_.cohorts()[cohort].asks.empty()) return;
+  if (!backlog_.cohorts()[cohort].asks.empty()) return false;
   Park(state, cohort);
   parked_.Remove(cohort);
+  over_quota_.Remove(cohort);
+  blamed_[cohort].clear();
   backlog_.Drop(cohort);
   const ShapeId shape = state.tasks[ask].shape;
-  if (--counts_[shape].cohorts > 0) return;
-  stuck_.Erase(shape);
-  revived_.Erase(shape);
-  finder_.Forget(shape);
+  if (--counts_[shape].cohorts == 0) {
+    stuck_.Erase(shape);
+    revived_.Erase(shape);
+    finder_.Forget(shape);
+  }
+  return true;
 }
 
 void Dispatcher::AddNode(const State& state, NodeId node) {
   finder_.AddNode(state, node);
-  backlog_.order().CapacityChanged();
+  backlog_.CapacityChanged();
   opened_.Insert(node);
 }
 
 void Dispatcher::RemoveNode(const State& state, NodeId node) {
   finder_.RemoveNode(state, node);
-  backlog_.order().CapacityChanged();
+  backlog_.CapacityChanged();
   opened_.Erase(node);
   reviving_.Erase(node);
 }
 
-void Dispatcher::RoomTaken(const State& state, NodeId node, QueueId leaf) {
+void Dispatcher::RoomTaken(const State& state, NodeId node) {
   if (state.nodes[node].declared) finder_.UseChanged(state, node);
-  if (leaf) backlog_.order().UseChanged(leaf);
   room_taken_ = true;
 }
 
-void Dispatcher::RoomFreed(const State& state, NodeId node, QueueId leaf) {
-  if (leaf) backlog_.order().UseChanged(leaf);
+void Dispatcher::RoomFreed(const State& state, NodeId node) {
   if (!state.nodes[node].declared) return;
   finder_.UseChanged(state, node);
   opened_.Insert(node);
 }
 
+void Dispatcher::QuotasLoosened(const State& state, AccountId account) {
+  for (const QuotaId quota : state.accounts[account].quotas) {
+    if (!over_quota_.Of(quota).empty()) loosened_.Insert(quota);
+  }
+}
+
 std::optional<Dispatcher::Choice> Dispatcher::Next(const State& state, Effort& effort) {
   if (!opened_.empty()) ReviveForOpenedNodes(state, effort);
+  WakeForLoosenedQuotas(state, effort);
   while (hopeful_cohorts_ > 0 && !effort.Exhausted()) {
     effort.Spend(kEffortPerCohort);
-    const CohortId id = backlog_.order().First(state);
+    const CohortId id = backlog_.First(state, effort);
     const Cohort& cohort = backlog_.cohorts()[id];
-    const ShapeId shape = cohort.shape;
+    const ShapeId shape = cohort.key.shape;
     if (stuck_.Contains(shape)) {
       Park(state, id);
       parked_.Add(shape, id);
+      continue;
+    }
+    if (const auto excess = CheckAccount(state, cohort.key.account, DemandOf(state, cohort), When::kNow)) {
+      Park(state, id);
+      over_quota_.Add(excess->quota, id);
       continue;
     }
     const bool revived = revived_.Contains(shape);
@@ -80,12 +96,31 @@ std::optional<Dispatcher::Choice> Dispatcher::Next(const State& state, Effort& e
   return std::nullopt;
 }
 
-Refusals Dispatcher::Explain(const State& state, CohortId cohort, Effort& effort) const {
-  return finder_.Explain(state, backlog_.cohorts()[cohort].shape, effort);
+Refusals Dispatcher::Explain(const State& state, CohortId id, Effort& effort) const {
+  const Cohort& cohort = backlog_.cohorts()[id];
+  if (cohort.key.reserved_ask) return {ExplainReservation(state, cohort.key.reserved_ask)};
+  const auto excess = CheckAccount(state, cohort.key.account, DemandOf(state, cohort), When::kNow);
+  Refusals refusals = excess ? Refusals{ToRefusal(state, *excess)} : finder_.Explain(state, cohort.key.shape, effort);
+  if (!refusals.empty() && !blamed_[id].empty()) refusals.push_back({Rule::kDisruptionBudget, blamed_[id]});
+  return refusals;
+}
+
+void Dispatcher::WakeForLoosenedQuotas(const State& state, Effort& effort) {
+  while (!loosened_.empty()) {
+    const QuotaId quota = loosened_.Pop();
+    effort.Spend(over_quota_.Of(quota).size());
+    for (size_t i = over_quota_.Of(quota).size(); i-- > 0;) {
+      const CohortId id = over_quota_.Of(quota)[i];
+      if (CheckQuota(state, quota, DemandOf(state, backlog_.cohorts()[id]), When::kNow)) continue;
+      over_quota_.Remove(id);
+      Offer(state, id);
+      effort.Spend(kEffortPerCohort);
+    }
+  }
 }
 
 void Dispatcher::Offer(const State& state, CohortId cohort) {
-  const ShapeId shape = backlog_.cohorts()[cohort].shape;
+  const ShapeId shape = backlog_.cohorts()[cohort].key.shape;
   backlog_.Offer(state, cohort);
   ++counts_[shape].offered;
   if (!stuck_.Contains(shape)) ++hopeful_cohorts_;
@@ -93,7 +128,7 @@ void Dispatcher::Offer(const State& state, CohortId cohort) {
 
 void Dispatcher::Park(const State& state, CohortId cohort) {
   if (!backlog_.cohorts()[cohort].offered_at) return;
-  const ShapeId shape = backlog_.cohorts()[cohort].shape;
+  const ShapeId shape = backlog_.cohorts()[cohort].key.shape;
   backlog_.Park(state, cohort);
   --counts_[shape].offered;
   if (!stuck_.Contains(shape)) --hopeful_cohorts_;

@@ -15,7 +15,7 @@ namespace berth {
 //
 // A shape that no node fits is stuck. Its cohorts are parked only as each reaches the front, and the search ends as
 // soon as every cohort on offer is stuck, so a deep backlog is not walked. Freed room revives the shapes that fit it,
-// and they are tried on those nodes alone.
+// and they are tried on those nodes alone. A cohort that a quota refuses is parked on that quota, until it loosens.
 class Dispatcher {
  public:
   struct Choice {
@@ -23,25 +23,34 @@ class Dispatcher {
     NodeId node;
   };
 
-  explicit Dispatcher(NodeOrder order) : finder_(std::move(order)) {}
-
   // Returns the ask's cohort.
   CohortId AddAsk(const State& state, TaskId ask);
-  void RemoveAsk(const State& state, TaskId ask);
+  // Returns whether its cohort has gone with it.
+  bool RemoveAsk(const State& state, TaskId ask);
 
   // For declared nodes. An edit is RemoveNode before the change and AddNode after it.
   void AddNode(const State& state, NodeId node);
   void RemoveNode(const State& state, NodeId node);
-  // Call after a task has taken or given up its room.
-  void RoomTaken(const State& state, NodeId node, QueueId leaf);
-  void RoomFreed(const State& state, NodeId node, QueueId leaf);
+  // Call after a node's load has changed.
+  void RoomTaken(const State& state, NodeId node);
+  void RoomFreed(const State& state, NodeId node);
+  // Call after what an application in a queue uses or waits for has changed, and if its quotas may allow more.
+  void ApplicationChanged(const State& state, ApplicationId id) { backlog_.ApplicationChanged(state, id); }
+  void QuotasLoosened(const State& state, AccountId account);
 
   // Nothing if no ask fits or the effort is spent; HasWork tells which.
   std::optional<Choice> Next(const State& state, Effort& effort);
-  [[nodiscard]] bool HasWork() const { return hopeful_cohorts_ > 0 || !opened_.empty(); }
+  [[nodiscard]] bool HasWork() const { return hopeful_cohorts_ > 0 || !opened_.empty() || !loosened_.empty(); }
 
   // Empty if the cohort's asks fit.
-  [[nodiscard]] Refusals Explain(const State& state, CohortId cohort, Effort& effort) const;
+  [[nodiscard]] Refusals Explain(const State& state, CohortId id, Effort& effort) const;
+  // Names the budget that kept preemption from helping the cohort, or none. Returns whether that is news.
+  bool BlameBudget(CohortId cohort, const std::string& budget) {
+    return std::exchange(blamed_[cohort], budget) != budget;
+  }
+
+  NodeFinder& finder() { return finder_; }
+  [[nodiscard]] const NodeFinder& finder() const { return finder_; }
   [[nodiscard]] const Backlog& backlog() const { return backlog_; }
 
  private:
@@ -55,6 +64,7 @@ class Dispatcher {
   void Stick(ShapeId shape);
   void Revive(const State& state, ShapeId shape, Effort& effort);
   void ReviveForOpenedNodes(const State& state, Effort& effort);
+  void WakeForLoosenedQuotas(const State& state, Effort& effort);
   void StickRevivedThatNoLongerFit(const State& state, Effort& effort);
 
   NodeFinder finder_;
@@ -62,6 +72,9 @@ class Dispatcher {
 
   Column<ShapeId, ShapeCount> counts_;
   Membership<ShapeId, CohortId> parked_;
+  Membership<QuotaId, CohortId> over_quota_;
+  IdSet<QuotaId> loosened_;
+  Column<CohortId, std::string> blamed_;
   size_t hopeful_cohorts_ = 0;  // On offer, with a shape that is not stuck.
 
   IdSet<ShapeId> stuck_;

@@ -13,6 +13,7 @@ void Undeclare(Books& books, NodeId id) {
   Node& node = state.nodes[id];
   if (!node.declared) return;
   books.dispatcher.RemoveNode(state, id);
+  books.DoubtReservationsOn(id);
   state.capacity.Subtract(node.capacity);
   --state.declared_nodes;
   Release(state, std::exchange(node.capacity, {}));
@@ -29,7 +30,7 @@ bool OffersTooMany(const State& state, const NamedAmounts& capacity) {
 
 }  // namespace
 
-void UpsertNode(Books& books, NodeSpec spec, std::vector<Rejection>& rejections) {
+void UpsertNode(Books& books, NodeSpec spec) {
   State& state = books.state;
   const NodeId id = state.nodes.FindOrAdd(spec.name).first;
   Node& node = state.nodes[id];
@@ -37,7 +38,7 @@ void UpsertNode(Books& books, NodeSpec spec, std::vector<Rejection>& rejections)
   if (node.declared && node.spec == spec) return;
   Undeclare(books, id);
   if (OffersTooMany(state, spec.capacity)) {
-    rejections.push_back(
+    books.said.rejections.push_back(
         {Rejection::Kind::kNode, spec.name,
          absl::StrCat("capacity: the partition's nodes would offer more than ", kMaxOfferedResources, " resources")});
     spec.rejected = true;
@@ -60,7 +61,8 @@ void RemoveNode(Books& books, NodeId id) {
 }
 
 void DropNodeIfUnused(State& state, NodeId id) {
-  if (id && !state.nodes[id].declared && state.node_tasks.Of(id).empty()) state.nodes.Remove(id);
+  if (!state.nodes.Contains(id) || state.nodes[id].declared) return;
+  if (state.node_tasks.Of(id).empty() && state.node_reservations.Of(id).empty()) state.nodes.Remove(id);
 }
 
 }  // namespace berth

@@ -1,18 +1,15 @@
 #pragma once
 
-#include <vector>
-
 #include "core/engine/books.h"
-#include "core/model/decisions.h"
 
 namespace berth {
 
 inline constexpr size_t kMaxOfferedResources = 1024;
 
-void UpsertNode(Books& books, NodeSpec spec, std::vector<Rejection>& rejections);
+void UpsertNode(Books& books, NodeSpec spec);
 // Its allocations stay.
 void RemoveNode(Books& books, NodeId id);
-// Frees the row of a node that is not declared and that no allocation names any more.
+// Frees the row of a node that is not declared and that no task names any more.
 void DropNodeIfUnused(State& state, NodeId id);
 
 }  // namespace berth

@@ -3,37 +3,58 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "core/engine/admission.h"
 #include "core/engine/application_changes.h"
+#include "core/engine/application_life.h"
+#include "core/engine/disruptions.h"
 #include "core/engine/node_changes.h"
+#include "core/engine/preempting.h"
+#include "core/engine/reservation_changes.h"
 #include "core/engine/task_changes.h"
+#include "core/preemption/budgets.h"
 
 namespace berth {
 namespace {
 
 constexpr uint64_t kEffortPerPlacement = 100;
+constexpr uint64_t kEffortPerHeldAsk = 50;
 
 }  // namespace
 
+Partition::Partition(PartitionOptions options) {
+  books_.options = options;
+  Reconfigure(books_, nullptr, "none has been given yet");
+}
+
+void Partition::Configure(std::shared_ptr<const PartitionConfig> config, std::string problem, Nanos now) {
+  books_.now = now;
+  Reconfigure(books_, std::move(config), std::move(problem));
+  for (const ApplicationId id : books_.state.applications) SettleApplication(books_, id);
+  books_.NoteChange();
+}
+
 absl::Status Partition::Open(const Session& session) {
-  if (session.epoch < session_.epoch) {
+  if (session.epoch < books_.session.epoch) {
     return absl::FailedPreconditionError(
-        absl::StrCat("a shim with epoch ", session_.epoch, " owns it, and this stream has ",
+        absl::StrCat("a shim with epoch ", books_.session.epoch, " owns it, and this stream has ",
                      session.epoch == 0 ? "no epoch" : absl::StrCat("the older epoch ", session.epoch)));
   }
-  session_ = session;
-  in_snapshot_ = session.epoch != 0;
-  deciding_ = !in_snapshot_;
-  if (in_snapshot_) ++books_.state.snapshot;
+  books_.session = session;
+  books_.in_snapshot = session.epoch != 0;
+  books_.stored_reservations.clear();
+  deciding_ = !books_.in_snapshot;
+  if (books_.in_snapshot) ++books_.state.snapshot;
   return absl::OkStatus();
 }
 
-void Partition::Apply(Batch batch, Nanos now, Decisions& out) {
-  const State& state = books_.state;
-  for (NodeSpec& node : batch.nodes) UpsertNode(books_, std::move(node), out.rejections);
-  for (ApplicationSpec& application : batch.applications) UpsertApplication(books_, std::move(application), now);
-  for (TaskSpec& task : batch.tasks) UpsertTask(books_, std::move(task), now, out.rejections);
+void Partition::Apply(Batch batch, Nanos now) {
+  State& state = books_.state;
+  books_.now = now;
+  for (NodeSpec& node : batch.nodes) UpsertNode(books_, std::move(node));
+  for (ApplicationSpec& application : batch.applications) UpsertApplication(books_, std::move(application));
+  for (TaskSpec& task : batch.tasks) UpsertTask(books_, std::move(task));
   for (const Confirmation& confirmation : batch.confirmations) ConfirmPlacement(books_, confirmation);
-  for (Failure& failure : batch.failures) FailPlacement(books_, std::move(failure), now);
+  for (Failure& failure : batch.failures) FailPlacement(books_, std::move(failure));
   for (const std::string& name : batch.releases) {
     if (const TaskId id = state.tasks.Find(name)) ReleaseTask(books_, id);
   }
@@ -41,11 +62,17 @@ void Partition::Apply(Batch batch, Nanos now, Decisions& out) {
   for (const std::string& name : batch.removed_nodes) {
     if (const NodeId id = state.nodes.Find(name)) RemoveNode(books_, id);
   }
-  if (batch.snapshot_complete && std::exchange(in_snapshot_, false)) {
+  for (BudgetSpec& budget : batch.budgets) UpsertBudget(state, std::move(budget));
+  for (const std::string& name : batch.removed_budgets) {
+    if (const BudgetId id = state.budgets.Find(name)) RemoveBudget(state, id);
+  }
+  for (const DisruptionFailure& failure : batch.disruption_failures) FailDisruption(books_, failure);
+  if (batch.snapshot_complete && std::exchange(books_.in_snapshot, false)) {
     ForgetWhatSnapshotOmitted();
+    RestoreReservations(books_);
     deciding_ = true;
   }
-  books_.reporter.NoteChange(now);
+  books_.NoteChange();
 }
 
 void Partition::RemoveApplication(const std::string& name) {
@@ -57,49 +84,77 @@ void Partition::RemoveApplication(const std::string& name) {
 }
 
 void Partition::ForgetWhatSnapshotOmitted() {
-  const State& state = books_.state;
+  State& state = books_.state;
   for (const TaskId id : state.tasks) {
     if (state.tasks[id].snapshot != state.snapshot) ReleaseTask(books_, id);
   }
   for (const ApplicationId id : state.applications) {
     const Application& application = state.applications[id];
-    if (application.queue && application.snapshot != state.snapshot) UndeclareApplication(books_, id);
+    if (application.declared && application.snapshot != state.snapshot) UndeclareApplication(books_, id);
   }
   for (const NodeId id : state.nodes) {
     if (state.nodes[id].snapshot != state.snapshot) RemoveNode(books_, id);
   }
+  for (const BudgetId id : state.budgets) {
+    if (state.budgets[id].snapshot != state.snapshot) RemoveBudget(state, id);
+  }
 }
 
 bool Partition::MayPlace() const {
-  return session_.max_unconfirmed == 0 || books_.state.unconfirmed < session_.max_unconfirmed;
+  return books_.session.max_unconfirmed == 0 || books_.state.unconfirmed < books_.session.max_unconfirmed;
 }
 
-void Partition::Work(Nanos now, Decisions& out, int64_t slice_effort) {
+bool Partition::CouldPlace() const {
+  return books_.dispatcher.HasWork() || books_.all_reservations_doubted || !books_.doubted_reservations.empty();
+}
+
+bool Partition::IsSettled() const { return !CouldPlace() && !books_.agenda.First(); }
+
+void Partition::Work(Nanos now, int64_t slice_effort) {
+  books_.now = now;
+  if (!books_.in_snapshot) AgeApplications(books_);
   if (!deciding_) return;
-  ResumeDueAsks(books_, now);
+  ResumeDueAsks(books_);
+  AgeDisruptions(books_);
+  // Each part has effort of its own, so that none can starve the next.
   Effort placing(slice_effort);
-  while (MayPlace()) {
-    const std::optional<Dispatcher::Choice> choice = books_.dispatcher.Next(books_.state, placing);
-    if (!choice) break;
-    out.placements.push_back(
-        PlaceAsk(books_, choice->ask, choice->node, session_.epoch == 0 ? Phase::kAllocated : Phase::kPlaced));
-    books_.reporter.NoteChange(now);
-    placing.Spend(kEffortPerPlacement);
-  }
-  // Reports have effort of their own, so that endless placing cannot starve them.
+  Place(placing);
+  Effort preempting(slice_effort);
+  if (!CouldPlace() || !MayPlace()) Preempt(books_, preempting);
   Effort reporting(slice_effort);
-  books_.ReportHeld(reporting, out.waiting);
-  books_.reporter.Report(books_.state, books_.dispatcher, !books_.dispatcher.HasWork(), now, reporting, out.waiting);
+  Report(reporting);
+}
+
+void Partition::Place(Effort& effort) {
+  ReviewReservations(books_, [this] { return MayPlace(); }, effort);
+  while (MayPlace()) {
+    const std::optional<Dispatcher::Choice> choice = books_.dispatcher.Next(books_.state, effort);
+    if (!choice) break;
+    PlaceAsk(books_, choice->ask, choice->node);
+    effort.Spend(kEffortPerPlacement);
+  }
+}
+
+void Partition::Report(Effort& effort) {
+  while (!books_.untold_held.empty() && !effort.Exhausted()) {
+    const TaskId id = books_.untold_held.Pop();
+    books_.said.waiting.push_back({{books_.state.tasks[id].name}, Explain(id)});
+    effort.Spend(kEffortPerHeldAsk);
+  }
+  books_.reporter.Report(books_.state, books_.dispatcher, IsSettled(), books_.now, effort, books_.said.waiting);
 }
 
 bool Partition::HasWork(Nanos now) const {
-  const bool settled = !books_.dispatcher.HasWork();
-  return deciding_ && ((!settled && MayPlace()) || books_.retries.FirstDue(now) || books_.HasHeldToReport() ||
-                       books_.reporter.HasWork(settled, now));
+  if (NextDeadline() <= now) return true;
+  return deciding_ && ((CouldPlace() && MayPlace()) || books_.agenda.First() || !books_.untold_held.empty() ||
+                       books_.reporter.HasWork(IsSettled(), now));
 }
 
 Nanos Partition::NextDeadline() const {
-  return deciding_ ? std::min(books_.retries.NextDeadline(), books_.reporter.NextDeadline()) : kNever;
+  const Nanos aging = books_.in_snapshot ? kNever : NextAging(books_);
+  if (!deciding_) return aging;
+  return std::min({aging, books_.retries.Next(), books_.leaving.Next(), books_.refused_victims.Next(),
+                   books_.agenda.NextRound(), books_.reporter.NextDeadline()});
 }
 
 Refusals Partition::Explain(TaskId ask) const {

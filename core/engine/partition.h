@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <string>
 
 #include "absl/status/status.h"
 #include "core/engine/books.h"
@@ -16,34 +18,47 @@ class Partition {
   // About a millisecond of work.
   static constexpr int64_t kSliceEffort = 100'000;
 
-  explicit Partition(NodeOrder order = {}) : books_(std::move(order)) {}
+  // It has no configuration yet.
+  explicit Partition(PartitionOptions options = {});
+
+  // Null means that there is no valid configuration, because of `problem`: nothing is placed or stopped meanwhile.
+  // Applications stay in their queues, and those that were refused are tried again.
+  void Configure(std::shared_ptr<const PartitionConfig> config, std::string problem, Nanos now);
 
   // Starts a stream, in place of any other. FailedPrecondition if its epoch is too old.
   absl::Status Open(const Session& session);
-  // Nothing is decided while there is no stream, since nobody would hear of it.
+  // Nothing is decided while there is no stream, since nobody would hear of it. Applications still age.
   void Close() { deciding_ = false; }
 
-  // For the open stream. Places nothing, but may add rejections.
-  void Apply(Batch batch, Nanos now, Decisions& out);
+  // For the open stream. Places and stops nothing.
+  void Apply(Batch batch, Nanos now);
 
-  // Does one slice of placing and reporting. How work is sliced never changes a placement.
-  void Work(Nanos now, Decisions& out, int64_t slice_effort = kSliceEffort);
+  // Does one slice of placing, preempting and reporting.
+  void Work(Nanos now, int64_t slice_effort = kSliceEffort);
   [[nodiscard]] bool HasWork(Nanos now) const;
   // When there will be work even without further input, or kNever.
   [[nodiscard]] Nanos NextDeadline() const;
 
+  // What it has said since the last call. Take them after each Apply and Work, so that their order is kept.
+  [[nodiscard]] Decisions TakeDecisions() { return std::exchange(books_.said, {}); }
+
   // Why a waiting ask cannot be placed now. Empty if it only awaits its turn.
   [[nodiscard]] Refusals Explain(TaskId ask) const;
   [[nodiscard]] const State& state() const { return books_.state; }
+  [[nodiscard]] const NodeOrder& node_order() const { return books_.dispatcher.finder().order(); }
+  [[nodiscard]] const Session& session() const { return books_.session; }
+  [[nodiscard]] bool in_snapshot() const { return books_.in_snapshot; }
 
  private:
   void RemoveApplication(const std::string& name);
   void ForgetWhatSnapshotOmitted();
   [[nodiscard]] bool MayPlace() const;
+  [[nodiscard]] bool CouldPlace() const;
+  [[nodiscard]] bool IsSettled() const;
+  void Place(Effort& effort);
+  void Report(Effort& effort);
 
   Books books_;
-  Session session_;
-  bool in_snapshot_ = false;
   bool deciding_ = false;
 };
 

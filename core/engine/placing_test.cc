@@ -14,7 +14,7 @@ TEST(PlacingTest, SpreadsOrPacks) {
   const Batch batch{.nodes = {TestNode("n2", 4), TestNode("n1", 4)},
                     .tasks = {TestAsk("a", 2), TestAsk("b", 2), TestAsk("c", 2)}};
   EXPECT_THAT(TestCluster().Send(batch), ElementsAre("a@n1", "b@n2", "c@n1"));
-  EXPECT_THAT(TestCluster({.policy = NodeOrder::Policy::kBinPack}).Send(batch), ElementsAre("a@n1", "b@n1", "c@n2"));
+  EXPECT_THAT(TestCluster("", {NodeOrder::Policy::kBinPack}).Send(batch), ElementsAre("a@n1", "b@n1", "c@n2"));
 }
 
 TEST(PlacingTest, SpreadsAsksThatRequestNothing) {
@@ -45,7 +45,8 @@ TEST(PlacingTest, AnAskThatCannotFitLendsItsPriorityToNobody) {
 TEST(PlacingTest, IgnoresOvercommittedResourcesThatTheAskDoesNotRequest) {
   TestCluster cluster;
   EXPECT_THAT(cluster.Send({.nodes = {{.name = "n1", .capacity = {{"cpu", 1000}, {"gpu", 1}}}},
-                            .tasks = {TestAllocation("f", 5, "n1"), {"g", "", MakeShape({{"gpu", 1}})}}}),
+                            .tasks = {TestAllocation("f", 5, "n1"),
+                                      {.id = "g", .shape = MakeShape({{"gpu", 1}}), .scope = "default"}}}),
               ElementsAre("g@n1"));
 }
 
@@ -53,7 +54,9 @@ TEST(PlacingTest, HugeRequestsLeaveTheTotalsExact) {
   TestCluster cluster;
   const auto huge = MakeShape({{"cpu", INT64_MAX}});
   cluster.Send({.nodes = {TestNode("n1", 4)},
-                .tasks = {TestAsk("a", 1), {.id = "b", .shape = huge, .scope = "default"}, {"c", "", huge}}});
+                .tasks = {TestAsk("a", 1),
+                          {.id = "b", .shape = huge, .scope = "default"},
+                          {.id = "c", .shape = huge, .scope = "other"}}});
   cluster.Send({.tasks = {{"f1", "", huge, "n1"}, {"f2", "", huge, "n1"}, {"f3", "", huge, "n1"}}});
   EXPECT_THAT(cluster.Send({.tasks = {TestAsk("d", 1)}}), IsEmpty());
   cluster.Send({.releases = {"b", "c", "d", "f1", "f2", "f3"}});
@@ -68,7 +71,8 @@ TEST(PlacingTest, RejectsANodeThatOffersTooManyResourceNames) {
   cluster.Send(batch);
   ASSERT_THAT(cluster.said.rejections, SizeIs(1));
   EXPECT_EQ(cluster.said.rejections[0].id, "1024");
-  EXPECT_THAT(cluster.Send({.tasks = {{"a", "", MakeShape({{"1023", 1}})}}}), ElementsAre("a@1023"));
+  EXPECT_THAT(cluster.Send({.tasks = {{.id = "a", .shape = MakeShape({{"1023", 1}}), .scope = "default"}}}),
+              ElementsAre("a@1023"));
 }
 
 TEST(WaitingTest, IsToldOnceAndAgainOnlyWhenTheCauseChanges) {
@@ -92,11 +96,11 @@ TEST(WaitingTest, FreedRoomIsFilledWithoutWalkingTheBacklog) {
   }
   TestCluster cluster;
   cluster.Send(batch);
+  std::string running = cluster.said.placements.at(0).ask;
   for (int i = 0; i < 10; ++i) {
-    Decisions out;
-    cluster.partition.Apply({.releases = {cluster.said.placements.back().ask}}, cluster.now, out);
-    cluster.partition.Work(cluster.now, cluster.said, /*slice_effort=*/500);
-    ASSERT_THAT(cluster.said.placements, SizeIs(i + 2));
+    cluster.partition.Apply({.releases = {running}}, cluster.now);
+    cluster.partition.Work(cluster.now, /*slice_effort=*/500);
+    running = cluster.partition.TakeDecisions().placements.at(0).ask;
     ASSERT_FALSE(cluster.partition.HasWork(cluster.now));
   }
 }

@@ -14,7 +14,9 @@ std::string CauseOf(const Refusals& refusals) {
   std::string cause;
   for (const Refusal& refusal : refusals) {
     cause += static_cast<char>(refusal.rule);
-    AppendToKey(refusal.subject, cause);
+    for (const std::string* name : {&refusal.subject, &refusal.queue, &refusal.user, &refusal.group}) {
+      AppendToKey(*name, cause);
+    }
   }
   return cause;
 }
@@ -22,11 +24,16 @@ std::string CauseOf(const Refusals& refusals) {
 }  // namespace
 
 void Reporter::AddAsk(CohortId cohort, TaskId ask) {
-  untold_.Add(cohort, ask);
+  if (!untold_.OwnerOf(ask)) untold_.Add(cohort, ask);
   untold_cohorts_.Insert(cohort);
 }
 
-void Reporter::RemoveAsk(CohortId cohort, TaskId ask) {
+void Reporter::RemoveAsk(const State& state, const Backlog& backlog, TaskId ask) {
+  promises_.Withdraw(state, backlog, ask);
+  MarkTold(backlog.CohortOf(ask), ask);
+}
+
+void Reporter::MarkTold(CohortId cohort, TaskId ask) {
   untold_.Remove(ask);
   if (untold_.Of(cohort).empty()) untold_cohorts_.Erase(cohort);
 }
@@ -39,7 +46,7 @@ void Reporter::Report(const State& state, const Dispatcher& dispatcher, bool set
                       std::vector<Waiting>& out) {
   while (settled && !untold_cohorts_.empty() && !effort.Exhausted()) {
     const CohortId cohort = untold_cohorts_.ids().back();
-    if (ReportCohort(state, dispatcher, cohort, effort, out)) untold_cohorts_.Erase(cohort);
+    if (ReportCohort(state, dispatcher, cohort, now, effort, out)) untold_cohorts_.Erase(cohort);
   }
   Review(state, dispatcher, now, effort, out);
 }
@@ -56,32 +63,37 @@ void Reporter::Review(const State& state, const Dispatcher& dispatcher, Nanos no
     const CohortId cohort = dispatcher.backlog().cohorts().FirstFrom(*review_cursor_);
     if (!cohort) {
       review_cursor_.reset();
-    } else if (ReportCohort(state, dispatcher, cohort, effort, out)) {
+    } else if (ReportCohort(state, dispatcher, cohort, now, effort, out)) {
       review_cursor_ = cohort.index + 1;
     }
   }
   review_effort_ += effort.spent() - spent_before;
 }
 
-bool Reporter::ReportCohort(const State& state, const Dispatcher& dispatcher, CohortId id, Effort& effort,
+bool Reporter::ReportCohort(const State& state, const Dispatcher& dispatcher, CohortId id, Nanos now, Effort& effort,
                             std::vector<Waiting>& out) {
   effort.Spend(kEffortPerAsk);
   const Refusals refusals = dispatcher.Explain(state, id, effort);
   if (refusals.empty()) return true;
-  if (std::string cause = CauseOf(refusals); cause != told_cause_[id]) {
+  const QuotaPromises::Outcome promised = promises_.Renew(state, dispatcher.backlog(), id, NeedsNode(refusals), effort);
+  if (promised.shrank) NoteChange(now);
+  for (const TaskId ask : promised.changed) AddAsk(id, ask);
+  if (std::string cause = CauseOf(refusals) + CauseOf(promised.for_the_rest); cause != told_cause_[id]) {
     told_cause_[id] = std::move(cause);
-    for (const auto& [turn, ask] : dispatcher.backlog().cohorts()[id].asks) {
-      if (!untold_.OwnerOf(ask)) AddAsk(id, ask);
-    }
+    for (const auto& [seniority, ask] : dispatcher.backlog().cohorts()[id].asks) AddAsk(id, ask);
   }
   while (!untold_.Of(id).empty()) {
     const std::vector<TaskId>& untold = untold_.Of(id);
     const std::vector<TaskId> asks(untold.end() - std::ptrdiff_t(std::min(untold.size(), kAsksPerNotice)),
                                    untold.end());
-    Waiting& waiting = out.emplace_back(Waiting{.refusals = refusals});
+    Waiting first{.refusals = refusals};
+    Waiting rest{.refusals = promised.for_the_rest};
     for (const TaskId ask : asks) {
-      waiting.asks.push_back(state.tasks[ask].name);
-      RemoveAsk(id, ask);
+      (rest.refusals.empty() || promises_.Includes(ask) ? first : rest).asks.push_back(state.tasks[ask].name);
+      MarkTold(id, ask);
+    }
+    for (Waiting* waiting : {&first, &rest}) {
+      if (!waiting->asks.empty()) out.push_back(std::move(*waiting));
     }
     effort.Spend(asks.size() * kEffortPerAsk);
     if (effort.Exhausted()) break;

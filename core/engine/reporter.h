@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/engine/dispatcher.h"
+#include "core/engine/quota_promises.h"
 #include "core/model/decisions.h"
 #include "core/model/effort.h"
 #include "core/model/state.h"
@@ -17,7 +18,7 @@ namespace berth {
 class Reporter {
  public:
   void AddAsk(CohortId cohort, TaskId ask);
-  void RemoveAsk(CohortId cohort, TaskId ask);
+  void RemoveAsk(const State& state, const Backlog& backlog, TaskId ask);
   // Call whenever a cause may have changed, to have all of them reviewed soon.
   void NoteChange(Nanos now);
 
@@ -32,13 +33,15 @@ class Reporter {
 
  private:
   // Returns false if the effort ran out before all of the cohort's asks were told.
-  bool ReportCohort(const State& state, const Dispatcher& dispatcher, CohortId id, Effort& effort,
+  bool ReportCohort(const State& state, const Dispatcher& dispatcher, CohortId id, Nanos now, Effort& effort,
                     std::vector<Waiting>& out);
+  void MarkTold(CohortId cohort, TaskId ask);
   void Review(const State& state, const Dispatcher& dispatcher, Nanos now, Effort& effort, std::vector<Waiting>& out);
 
   Membership<CohortId, TaskId> untold_;
   IdSet<CohortId> untold_cohorts_;
   Column<CohortId, std::string> told_cause_;
+  QuotaPromises promises_;
 
   Nanos review_at_ = kNever;
   std::optional<uint32_t> review_cursor_;  // The next cohort of the review under way.

@@ -63,8 +63,7 @@ TEST_F(SessionTest, OneReleaseAfterARestartFreesOneTask) {
 TEST_F(SessionTest, AnUrgentAskOvertakesTheBacklogAtTheWindow) {
   EXPECT_THAT(Snapshot({.nodes = {TestNode("n1", 9)}, .tasks = {TestAsk("a", 1), TestAsk("b", 1)}}, 1),
               ElementsAre("a@n1"));
-  TaskSpec urgent = TestAsk("urgent", 1);
-  urgent.priority = 1;
+  const TaskSpec urgent = WithPriority(1, TestAsk("urgent", 1));
   EXPECT_THAT(cluster_.Send({.tasks = {urgent}, .confirmations = {{"a", 99}}}), IsEmpty());
   EXPECT_THAT(cluster_.Send({.confirmations = {{"a", 1}}}), ElementsAre("urgent@n1"));
 }

@@ -1,29 +1,68 @@
 #include "core/engine/task_changes.h"
 
-#include <limits>
+#include <algorithm>
 
 #include "absl/strings/str_cat.h"
 #include "core/engine/application_changes.h"
+#include "core/engine/application_life.h"
+#include "core/engine/disruptions.h"
 #include "core/engine/node_changes.h"
 #include "core/model/shared_rows.h"
 
 namespace berth {
 namespace {
 
-// Gives up what a task's row referred to.
-void ReleaseReferences(State& state, ShapeId shape, ApplicationId application, NodeId node) {
-  Release(state, shape);
-  DropApplicationIfUnused(state, application);
-  DropNodeIfUnused(state, node);
-}
+// The pause after a failed placement doubles, so that a failure which repeats cannot keep the shim busy.
+constexpr int kMostDoublings = 5;
 
-// Sets what no count or order depends on.
-void Describe(State& state, Task& task, TaskSpec& spec) {
-  const IdentityId old_identity = std::exchange(task.identity, AcquireIdentity(state, spec.scope, spec.labels));
-  if (old_identity) Release(state, old_identity);
+// What a task's row refers to, kept so that it can be given up after the row has changed.
+struct References {
+  explicit References(const Task& task)
+      : identity(task.identity),
+        shape(task.shape),
+        application(task.application),
+        node(task.node ? task.node : task.reserved_on) {}
+
+  void GiveUp(Books& books) const {
+    if (identity) Release(books.state, identity);
+    if (shape) Release(books.state, shape);
+    SettleApplication(books, application);
+    DropNodeIfUnused(books.state, node);
+  }
+
+  IdentityId identity;
+  ShapeId shape;
+  ApplicationId application;
+  NodeId node;
+};
+
+// For a task that is withdrawn.
+void Rewrite(Books& books, TaskId id, TaskSpec& spec, ApplicationId application) {
+  State& state = books.state;
+  Task& task = state.tasks[id];
+  const bool is_ask = spec.node.empty();
+  // What an earlier stream was told counts for nothing until this one repeats it.
+  const bool is_stale = std::exchange(task.snapshot, state.snapshot) != state.snapshot;
+  if (is_stale) ForgetDisruption(books, id);
+  if (is_stale || !is_ask) {
+    DropReservation(state, id);
+    task.node = is_ask ? NodeId{} : state.nodes.FindOrAdd(spec.node).first;
+    task.phase = is_ask ? Phase::kWaiting : Phase::kAllocated;
+  }
+  if (!is_ask) books.retries.Cancel(id);
+  SetEndTime(books, id, spec.end_time);
+  if (spec.create_time != 0) task.create_time = spec.create_time;
+  task.identity = AcquireIdentity(state, spec.scope, spec.labels);
+  task.shape = AcquireShape(state, spec.shape);
+  task.application = application;
+  task.priority = spec.priority;
+  task.preemption = spec.preemption;
   task.display_name = std::move(spec.name);
   task.node_owned = spec.node_owned;
-  task.snapshot = state.snapshot;
+  state.application_tasks.Remove(id);
+  if (application) state.application_tasks.Add(application, id);
+  if (books.in_snapshot && !spec.reserved_node.empty())
+    books.stored_reservations.push_back({spec.id, spec.reserved_node});
 }
 
 TaskId FindPlacement(const State& state, const std::string& ask, uint64_t attempt) {
@@ -33,7 +72,7 @@ TaskId FindPlacement(const State& state, const std::string& ask, uint64_t attemp
 
 }  // namespace
 
-void UpsertTask(Books& books, TaskSpec spec, Nanos now, std::vector<Rejection>& rejections) {
+void UpsertTask(Books& books, TaskSpec spec) {
   State& state = books.state;
   if (!spec.shape) {
     const TaskId id = state.tasks.Find(spec.id);
@@ -42,98 +81,91 @@ void UpsertTask(Books& books, TaskSpec spec, Nanos now, std::vector<Rejection>& 
   }
   const auto [id, added] = state.tasks.FindOrAdd(spec.id);
   Task& task = state.tasks[id];
-  const bool is_ask = spec.node.empty();
-  // What an earlier stream was told counts for nothing until this one repeats it.
-  const bool keeps_node = is_ask && task.node && task.snapshot == state.snapshot;
-  if (keeps_node && task.phase == Phase::kAllocated) {
+  if (spec.node.empty() && task.phase == Phase::kAllocated && task.snapshot == state.snapshot) {
     if (state.shapes[task.shape].spec->request == spec.shape->request) return;
-    rejections.push_back({Rejection::Kind::kAsk, spec.id,
-                          absl::StrCat("it already runs on ", state.nodes[task.node].name,
-                                       " with other resources; send an allocation to resize it")});
+    books.said.rejections.push_back({Rejection::Kind::kAsk, spec.id,
+                                     absl::StrCat("it already runs on ", state.nodes[task.node].name,
+                                                  " with other resources; send an allocation to resize it")});
     return;
   }
-
-  // Found first, since declaring an implicit application recounts the tasks that name it.
-  const ApplicationId application = ApplicationFor(books, spec, now);
+  // Found first, since that may recount the tasks that name it.
+  const ApplicationId application = ApplicationFor(books, spec);
+  const References old(task);
   if (added) {
     task.sequence = ++state.last_sequence;
-    task.create_time = now;
+    task.snapshot = state.snapshot;
+    task.create_time = books.now;
   } else {
     books.Withdraw(id);
-    state.application_tasks.Remove(id);
   }
-  const ShapeId old_shape = std::exchange(task.shape, AcquireShape(state, spec.shape));
-  const ApplicationId old_application = std::exchange(task.application, application);
-  const NodeId old_node = task.node;
-  if (!keeps_node) {
-    task.node = is_ask ? NodeId{} : state.nodes.FindOrAdd(spec.node).first;
-    task.phase = is_ask ? Phase::kWaiting : Phase::kAllocated;
-  }
-  if (!is_ask) books.retries.Cancel(id);
-  if (spec.create_time != 0) task.create_time = spec.create_time;
-  task.priority = spec.priority;
-  Describe(state, task, spec);
-  if (application) state.application_tasks.Add(application, id);
+  Rewrite(books, id, spec, application);
   books.Enter(id);
-  if (!added) ReleaseReferences(state, old_shape, old_application, old_node);
+  SettleApplication(books, application);
+  old.GiveUp(books);
 }
 
 void ReleaseTask(Books& books, TaskId id) {
   State& state = books.state;
-  const Task& task = state.tasks[id];
+  const References old(state.tasks[id]);
   books.Withdraw(id);
   books.retries.Cancel(id);
+  books.refused_victims.Cancel(id);
+  NoteGone(books, id);
+  DropReservation(state, id);
   state.application_tasks.Remove(id);
-  Release(state, task.identity);
-  ReleaseReferences(state, task.shape, task.application, task.node);
   state.tasks.Remove(id);
+  old.GiveUp(books);
 }
 
-Placement PlaceAsk(Books& books, TaskId id, NodeId node, Phase phase) {
+void PlaceAsk(Books& books, TaskId id, NodeId node) {
   State& state = books.state;
-  Task& task = state.tasks[id];
-  books.Withdraw(id);
-  task.node = node;
-  task.phase = phase;
-  task.attempt = ++state.last_attempt;
-  books.Enter(id);
+  const Task& task = state.tasks[id];
+  const NodeId reserved_on = task.reserved_on;
+  books.Edit(id, [&](Task& row) {
+    DropReservation(state, id);
+    row.node = node;
+    row.phase = books.session.epoch == 0 ? Phase::kAllocated : Phase::kPlaced;
+    row.attempt = ++state.last_attempt;
+  });
+  DropNodeIfUnused(state, reserved_on);
+  SettleApplication(books, task.application);
   const Application& application = state.applications[task.application];
-  return {.ask = task.name,
-          .node = state.nodes[node].name,
-          .attempt = task.attempt,
-          .application = application.name,
-          .queue = state.queues[application.queue].name,
-          .user = application.user};
+  books.said.placements.push_back({.ask = task.name,
+                                   .node = state.nodes[node].name,
+                                   .attempt = task.attempt,
+                                   .application = application.name,
+                                   .queue = state.queues[application.queue].name,
+                                   .user = application.spec.user});
+  books.NoteChange();
 }
 
 void ConfirmPlacement(Books& books, const Confirmation& confirmation) {
   State& state = books.state;
   const TaskId id = FindPlacement(state, confirmation.ask, confirmation.attempt);
   if (!id) return;
+  // No sum changes, so this skips the recount of an edit.
   state.tasks[id].phase = Phase::kAllocated;
   --state.unconfirmed;
+  books.victims.Add(state, id);
 }
 
-void FailPlacement(Books& books, Failure failure, Nanos now) {
+void FailPlacement(Books& books, Failure failure) {
   const TaskId id = FindPlacement(books.state, failure.ask, failure.attempt);
   if (!id) return;
-  Task& task = books.state.tasks[id];
-  books.Withdraw(id);
-  DropNodeIfUnused(books.state, std::exchange(task.node, {}));
-  task.phase = Phase::kWaiting;
-  if (!failure.outdated) {
-    if (task.failures < std::numeric_limits<uint8_t>::max()) ++task.failures;
-    books.retries.Pause(id, std::move(failure.reason), task.failures, now);
-  }
-  books.Enter(id);
+  const NodeId node = books.state.tasks[id].node;
+  books.Edit(id, [&](Task& task) {
+    task.node = {};
+    task.phase = Phase::kWaiting;
+    if (failure.outdated) return;
+    books.retries.Pause(id, std::move(failure.reason), books.now + (kSecond << task.failures));
+    if (task.failures < kMostDoublings) ++task.failures;
+  });
+  DropNodeIfUnused(books.state, node);
+  SettleApplication(books, books.state.tasks[id].application);
 }
 
-void ResumeDueAsks(Books& books, Nanos now) {
-  while (const TaskId id = books.retries.FirstDue(now)) {
-    books.Withdraw(id);
-    books.retries.Cancel(id);
-    books.Enter(id);
-  }
+void ResumeDueAsks(Books& books) {
+  while (const TaskId id = books.retries.PopDue(books.now)) books.Edit(id, [](Task& /*task*/) {});
 }
 
 }  // namespace berth

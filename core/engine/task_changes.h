@@ -1,21 +1,18 @@
 #pragma once
 
-#include <vector>
-
 #include "core/engine/books.h"
-#include "core/model/decisions.h"
 
 namespace berth {
 
-void UpsertTask(Books& books, TaskSpec spec, Nanos now, std::vector<Rejection>& rejections);
+void UpsertTask(Books& books, TaskSpec spec);
 void ReleaseTask(Books& books, TaskId id);
 
-// Gives a waiting ask its node. `phase` says whether the shim has yet to confirm it.
-Placement PlaceAsk(Books& books, TaskId id, NodeId node, Phase phase);
+// Gives a waiting ask its node, in place of any reservation.
+void PlaceAsk(Books& books, TaskId id, NodeId node);
 void ConfirmPlacement(Books& books, const Confirmation& confirmation);
-void FailPlacement(Books& books, Failure failure, Nanos now);
+void FailPlacement(Books& books, Failure failure);
 
 // Returns the asks whose pause after a failure is over to the backlog.
-void ResumeDueAsks(Books& books, Nanos now);
+void ResumeDueAsks(Books& books);
 
 }  // namespace berth

@@ -1,9 +1,18 @@
 #include "core/engine/test_cluster.h"
 
 #include "common/check.h"
+#include "core/config/parse.h"
 #include "core/text/refusal_text.h"
 
 namespace berth {
+namespace {
+
+template <typename Item>
+void Append(const std::vector<Item>& items, std::vector<Item>& out) {
+  out.insert(out.end(), items.begin(), items.end());
+}
+
+}  // namespace
 
 NodeSpec TestNode(std::string name, int64_t cpus) {
   return {.name = std::move(name), .capacity = {{"cpu", cpus * 1000}}};
@@ -21,12 +30,38 @@ TaskSpec TestAllocation(std::string id, int64_t cpus, std::string node, std::str
           .scope = "default"};
 }
 
-TestCluster::TestCluster(NodeOrder order) : partition(std::move(order)) {
+TaskSpec WithPriority(int32_t priority, TaskSpec task) {
+  task.priority = priority;
+  return task;
+}
+
+ApplicationSpec TestApplication(std::string id, const std::string& queue, std::string user,
+                                std::vector<std::string> groups) {
+  return {.id = std::move(id),
+          .scope = "default",
+          .user = std::move(user),
+          .queue = "root." + queue,
+          .groups = std::move(groups)};
+}
+
+std::string TestConfig(const std::string& queues, const std::string& root, const std::string& partition) {
+  return "partitions: [{name: default, queues: [{name: root, submitacl: '*', queues: [" + queues + "], " + root +
+         "}], " + partition + "}]";
+}
+
+TestCluster::TestCluster(const std::string& config, PartitionOptions options) : partition(options) {
   Check(partition.Open({}).ok(), "a new partition accepts any stream");
+  Configure(config);
+}
+
+std::vector<std::string> TestCluster::Configure(const std::string& config) {
+  const std::shared_ptr<const Config> parsed = ParseConfig(config).value();
+  partition.Configure({parsed, parsed->partitions.data()}, "", now);
+  return Settle();
 }
 
 std::vector<std::string> TestCluster::Send(Batch batch) {
-  partition.Apply(std::move(batch), now, said);
+  partition.Apply(std::move(batch), now);
   return Settle();
 }
 
@@ -37,31 +72,43 @@ std::vector<std::string> TestCluster::Pass(Nanos span) {
 
 std::vector<std::string> TestCluster::Settle() {
   std::vector<std::string> placed;
-  while (partition.HasWork(now)) {
-    const size_t old_placements = said.placements.size();
-    const size_t old_waiting = said.waiting.size();
-    partition.Work(now, said);
-    for (size_t i = old_waiting; i < said.waiting.size(); ++i) {
-      for (const std::string& ask : said.waiting[i].asks) told[ask] = DescribeRefusals(said.waiting[i].refusals);
-    }
-    for (size_t i = old_placements; i < said.placements.size(); ++i) {
-      placed.push_back(said.placements[i].ask + "@" + said.placements[i].node);
-      told.erase(said.placements[i].ask);
-    }
-  }
+  for (Listen(placed); partition.HasWork(now); Listen(placed)) partition.Work(now);
   return placed;
+}
+
+void TestCluster::Listen(std::vector<std::string>& placed) {
+  const Decisions decisions = partition.TakeDecisions();
+  for (const Waiting& waiting : decisions.waiting) {
+    for (const std::string& ask : waiting.asks) told[ask] = DescribeRefusals(waiting.refusals);
+  }
+  for (const Placement& placement : decisions.placements) {
+    placed.push_back(placement.ask + "@" + placement.node);
+    told.erase(placement.ask);
+  }
+  for (const Disruption& disruption : decisions.disruptions) Append(disruption.victims, victims_);
+  Append(decisions.placements, said.placements);
+  Append(decisions.waiting, said.waiting);
+  Append(decisions.rejections, said.rejections);
+  Append(decisions.reservations, said.reservations);
+  Append(decisions.disruptions, said.disruptions);
+}
+
+std::string TestCluster::QueueOf(const std::string& application) const {
+  const State& state = partition.state();
+  const QueueId queue = state.applications[state.applications.Find(application)].queue;
+  return queue ? state.queues[queue].name : "";
 }
 
 int64_t TestCluster::UsedOn(const std::string& node) const {
   const State& state = partition.state();
   const NodeId id = state.nodes.Find(node);
-  return id ? Clamp(state.nodes[id].used[state.resources.Find("cpu")]) : 0;
+  return id ? Clamp(state.nodes[id].load.used[state.resources.Find("cpu")]) : 0;
 }
 
 int64_t TestCluster::UsedIn(const std::string& queue) const {
   const State& state = partition.state();
   const QueueId id = state.queues.Find(queue);
-  return id ? Clamp(state.queues[id].used[state.resources.Find("cpu")]) : 0;
+  return id ? Clamp(LoadOf(state, id).used[state.resources.Find("cpu")]) : 0;
 }
 
 }  // namespace berth

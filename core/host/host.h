@@ -5,6 +5,7 @@
 
 #include "absl/status/status.h"
 #include "core/engine/partition.h"
+#include "core/host/config_sources.h"
 
 namespace berth {
 
@@ -27,28 +28,41 @@ class Host {
  public:
   static constexpr size_t kMaxPartitions = 256;
 
-  explicit Host(NodeOrder order) : order_(std::move(order)) {}
+  struct Hosted {
+    Partition partition;
+    ConfigSources sources;
+    Peer* peer = nullptr;
+    Nanos create_time = 0;
+  };
+
+  explicit Host(PartitionOptions options) : options_(options) {}
+
+  // From now on the file governs every partition, and those that it names exist.
+  void SetConfigFile(const std::shared_ptr<const Config>& file, Nanos now);
 
   // Creates the partition if need be. The peer must stay alive until it is detached or replaced.
-  absl::Status Attach(const std::string& name, const Session& session, Peer& peer);
+  absl::Status Attach(const std::string& name, const Session& session, Peer& peer, Nanos now);
   // Does nothing unless the peer is the attached one.
   void Detach(const std::string& name, const Peer& peer);
-  // For the attached peer. `out` holds rejections that the peer has made itself.
-  void Apply(const std::string& name, Batch batch, Decisions out, Nanos now);
+  // These two are for the attached peer. The decisions that follow from a batch go to its Send, possibly at once.
+  ConfigurationResult Configure(const std::string& name, ShimConfiguration offered, Nanos now);
+  void Apply(const std::string& name, Batch batch, Nanos now);
 
   // Gives each partition one slice. Returns when to call again if no input comes first: `now` if work remains.
   Nanos Work(Nanos now);
 
   // Null if there is none. A partition is never removed.
   [[nodiscard]] const Partition* Find(const std::string& name) const;
+  [[nodiscard]] const std::map<std::string, Hosted>& partitions() const { return partitions_; }
+  // Null if the core has none.
+  [[nodiscard]] const std::shared_ptr<const Config>& config_file() const { return file_; }
 
  private:
-  struct Hosted {
-    Partition partition;
-    Peer* peer = nullptr;
-  };
+  // Null if there are too many.
+  Hosted* FindOrAdd(const std::string& name, Nanos now);
 
-  NodeOrder order_;
+  PartitionOptions options_;
+  std::shared_ptr<const Config> file_;
   std::map<std::string, Hosted> partitions_;
 };
 

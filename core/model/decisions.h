@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/model/life.h"
 #include "core/model/refusal.h"
 
 // What the engine answers. It holds names rather than ids, so that it outlives the rows it speaks of.
@@ -27,17 +28,50 @@ struct Waiting {
 
 struct Rejection {
   // Numbered as berth.v1.Rejection.Kind.
-  enum class Kind : uint8_t { kShape = 1, kNode = 2, kApplication = 3, kAllocation = 4, kAsk = 5 };
+  enum class Kind : uint8_t { kShape = 1, kNode = 2, kApplication = 3, kAllocation = 4, kAsk = 5, kBudget = 6 };
 
   Kind kind = Kind::kShape;
   std::string id;
   std::string reason;
 };
 
+struct Reservation {
+  std::string ask;
+  std::string node;  // Empty if it is lost.
+};
+
+struct Disruption {
+  enum class Reason : uint8_t { kGuarantee, kPriority, kPinned, kOverMax };
+
+  uint64_t id = 0;
+  std::string ask;  // Empty for kOverMax.
+  std::vector<std::string> victims;
+  Reason reason = Reason::kPriority;
+  std::string ask_name;  // As people know it.
+  std::string queue;     // The ask's, or the one that is over its maximum.
+};
+
+struct ApplicationUpdate {
+  std::string application;
+  Stage stage = Stage::kNew;
+  Nanos time = 0;
+};
+
+struct ConfigurationResult {
+  std::string version;
+  std::string error;
+  std::vector<std::string> warnings;
+  bool overridden = false;
+};
+
 struct Decisions {
   std::vector<Placement> placements;
   std::vector<Waiting> waiting;
   std::vector<Rejection> rejections;
+  std::vector<Reservation> reservations;
+  std::vector<Disruption> disruptions;
+  std::vector<ApplicationUpdate> application_updates;  // Only if the session wants them.
+  std::vector<ConfigurationResult> configuration_results;
 };
 
 }  // namespace berth

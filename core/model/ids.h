@@ -22,11 +22,14 @@ struct Id {
   }
 };
 
+using AccountId = Id<struct AccountTag>;
 using ApplicationId = Id<struct ApplicationTag>;
+using BudgetId = Id<struct BudgetTag>;
 using CohortId = Id<struct CohortTag>;
 using IdentityId = Id<struct IdentityTag>;
 using NodeId = Id<struct NodeTag>;
 using QueueId = Id<struct QueueTag>;
+using QuotaId = Id<struct QuotaTag>;
 using ResourceId = Id<struct ResourceTag>;
 using ShapeId = Id<struct ShapeTag>;
 using TaskId = Id<struct TaskTag>;

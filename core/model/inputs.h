@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -34,11 +35,40 @@ struct NodeSpec {
   friend bool operator==(const NodeSpec&, const NodeSpec&) = default;
 };
 
+struct QueueQuota {
+  NamedAmounts max;
+  NamedAmounts guaranteed;
+  uint64_t max_applications = 0;
+
+  friend bool operator==(const QueueQuota&, const QueueQuota&) = default;
+};
+
 struct ApplicationSpec {
   std::string id;
   std::string scope;  // The namespace.
-  std::string user;
+  std::string user = "nobody";
   Nanos create_time = 0;
+  std::string queue;
+  std::vector<std::string> groups;
+  Labels tags;
+  std::string recorded_queue;
+  std::optional<QueueQuota> queue_quota;
+
+  friend bool operator==(const ApplicationSpec&, const ApplicationSpec&) = default;
+};
+
+struct PreemptionTerms {
+  bool never_preempts = false;
+  bool opted_out = false;
+  bool originator = false;
+  bool pinned = false;
+};
+
+struct BudgetSpec {
+  std::string id;
+  std::string scope;
+  std::vector<Requirement> selector;
+  uint32_t allowed = 0;
 };
 
 // An ask or, with a node, an allocation.
@@ -53,6 +83,9 @@ struct TaskSpec {
   std::string scope;
   Labels labels;
   bool node_owned = false;
+  PreemptionTerms preemption;
+  std::string reserved_node;
+  Nanos end_time = 0;
 };
 
 struct Confirmation {
@@ -67,6 +100,12 @@ struct Failure {
   bool outdated = false;
 };
 
+struct DisruptionFailure {
+  uint64_t disruption = 0;
+  std::string allocation;
+  std::string budget;
+};
+
 // Applied in the order of its members.
 struct Batch {
   std::vector<NodeSpec> nodes;
@@ -77,6 +116,9 @@ struct Batch {
   std::vector<std::string> releases;
   std::vector<std::string> removed_applications;
   std::vector<std::string> removed_nodes;
+  std::vector<BudgetSpec> budgets;
+  std::vector<std::string> removed_budgets;
+  std::vector<DisruptionFailure> disruption_failures;
   bool snapshot_complete = false;
 };
 
@@ -84,6 +126,7 @@ struct Batch {
 struct Session {
   uint64_t epoch = 0;  // Zero: no snapshot, and placements need no confirmation.
   uint32_t max_unconfirmed = 0;
+  bool wants_application_updates = false;
 };
 
 }  // namespace berth

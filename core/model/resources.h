@@ -23,6 +23,14 @@ struct Amount {
 // A request or a capacity, in the order of the resources' names.
 using Resources = absl::InlinedVector<Amount, 4>;
 
+// Null if the resource is not listed.
+inline const Amount* FindAmount(const Resources& amounts, ResourceId resource) {
+  for (const Amount& amount : amounts) {
+    if (amount.resource == resource) return &amount;
+  }
+  return nullptr;
+}
+
 // A sum of amounts. It has 128 bits, so that no number of 64-bit amounts overflows it and subtracting is exact.
 using Sum = __int128;
 
@@ -43,12 +51,11 @@ class Totals {
     ResourceId resource;
   };
 
-  void Add(const Resources& amounts) {
-    for (const Amount& amount : amounts) Add(amount.resource, amount.value);
+  // A sign of -1 subtracts.
+  void Add(const Resources& amounts, int sign = 1) {
+    for (const Amount& amount : amounts) Add(amount.resource, amount.value * sign);
   }
-  void Subtract(const Resources& amounts) {
-    for (const Amount& amount : amounts) Add(amount.resource, -amount.value);
-  }
+  void Subtract(const Resources& amounts) { Add(amounts, -1); }
   void Add(ResourceId resource, Sum change);
 
   Sum operator[](ResourceId resource) const {
@@ -65,6 +72,22 @@ class Totals {
 
  private:
   absl::InlinedVector<Entry, 3> entries_;
+};
+
+// Whether room is counted as it is, or as it will be when every task that is ending has gone.
+enum class When : uint8_t { kNow, kEventually };
+
+// What weighs on a node or a quota.
+struct Load {
+  Totals used;
+  Totals leaving;   // The part of `used` that is expected to be released.
+  Totals reserved;  // Promised to asks that wait for it.
+
+  // What a new ask cannot have. A reservation and the tasks that it replaces are paid for once.
+  [[nodiscard]] Sum Taken(ResourceId resource, When when = When::kNow) const {
+    const Sum growth = reserved[resource] - leaving[resource];
+    return used[resource] + (when == When::kEventually || growth > 0 ? growth : 0);
+  }
 };
 
 }  // namespace berth

@@ -1,14 +1,18 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <string>
 
 #include "absl/container/btree_map.h"
+#include "core/config/config.h"
 #include "core/model/id_sets.h"
 #include "core/model/ids.h"
 #include "core/model/inputs.h"
+#include "core/model/life.h"
 #include "core/model/nanos.h"
+#include "core/model/refusal.h"
 #include "core/model/resources.h"
 #include "core/model/table.h"
 
@@ -42,8 +46,32 @@ struct Node {
   bool declared = false;  // Otherwise the row only keeps count of allocations that name it.
   uint32_t snapshot = 0;
   Resources capacity;
-  Totals used;  // By every task on it, foreign ones too.
+  Load load;  // Of every task on it, foreign ones too.
   NodeSpec spec;
+};
+
+// Counts what a queue's subtree uses, or one user's or group's part of it, against a maximum.
+// Every queue has one; a user or group has one only where a limit names it.
+struct Quota {
+  enum class Kind : uint8_t { kQueue, kUser, kGroup };
+
+  std::string name;  // A key made of the next three.
+  Kind kind = Kind::kQueue;
+  QueueId queue;
+  std::string holder;  // The user or group.
+  uint32_t users = 0;
+  Resources max;                  // A resource that is not listed is unlimited.
+  uint64_t max_applications = 0;  // Zero is unlimited.
+  Load load;
+  uint64_t applications = 0;  // That have started.
+};
+
+// The quotas that an application is charged to. Applications with the same account are refused alike.
+struct Account {
+  std::string name;  // A key made of the quotas.
+  uint32_t users = 0;
+  QueueId leaf;
+  std::vector<QuotaId> quotas;  // Users' and groups', then the queues' from the leaf up.
 };
 
 struct Queue {
@@ -51,19 +79,58 @@ struct Queue {
   std::string short_name;
   QueueId parent;
   absl::btree_map<std::string, QueueId> children;
-  Totals used;  // These two include the queues below.
+  bool is_leaf = true;
+  bool draining = false;                          // Removed from the configuration; it goes when it is empty.
+  std::shared_ptr<const QueueConfig> config;      // Null for a dynamic queue, which also goes when it is empty.
+  std::shared_ptr<const QueueSettings> settings;  // From the configuration, or the template that it was made from.
+  QueueQuota overrides;                           // Of a dynamic queue's settings, by its applications.
+
+  // These are in force.
+  QueuePolicy policy;
+  Resources guaranteed;
+  QuotaId quota;  // Holds its maximums and its use.
+
+  // These include the queues below. Priorities are as this queue reports them, after offsets and fences.
   Totals pending;
+  absl::btree_map<int32_t, uint32_t> pending_priorities;
 };
 
 struct Application {
   std::string name;
-  bool implicit = false;  // Made for asks that name no application, and gone with the last of them.
+  bool declared = false;  // Otherwise the row only holds the tasks that name it.
+  bool implicit = false;  // Declared by the engine for asks that name none, and gone once it has completed.
   uint32_t snapshot = 0;
+  uint32_t queued_in_snapshot = 0;
   uint64_t sequence = 0;
-  Nanos create_time = 0;
-  std::string scope;
-  std::string user;
-  QueueId queue;  // None until it is declared.
+  ApplicationSpec spec;
+  Life life;  // A declared application that has completed is dormant, until a new task starts a new life.
+
+  QueueId queue;  // These three are set while it is in a queue, which may be the recovery queue.
+  AccountId account;
+  std::string group;                       // The one that it is charged to, if any.
+  std::shared_ptr<const Refusal> refusal;  // Set while no rule admits it.
+
+  Totals used;
+  Totals pending;
+  uint32_t allocations = 0;
+  uint32_t reservations = 0;
+  bool ran = false;      // It has had an allocation since it last had no tasks.
+  bool started = false;  // It counts against limits on applications: it ran, or holds a reservation.
+};
+
+struct FinishedApplication {
+  ApplicationSpec spec;
+  Life life;
+  std::string queue;  // Empty if it was rejected.
+  std::shared_ptr<const Refusal> refusal;
+  Nanos finish_time = 0;
+};
+
+struct Budget {
+  std::string name;
+  uint32_t snapshot = 0;
+  BudgetSpec spec;
+  uint64_t told_after = 0;  // The last disruption before the shim said what it allows.
 };
 
 enum class Phase : uint8_t {
@@ -80,11 +147,16 @@ struct Task {
   ShapeId shape;
   ApplicationId application;  // None if it is foreign.
   NodeId node;                // None while it waits.
+  NodeId reserved_on;         // Only while it waits.
   int32_t priority = 0;
   uint32_t snapshot = 0;
   uint64_t sequence = 0;
   uint64_t attempt = 0;
   Nanos create_time = 0;
+  Nanos end_time = 0;       // Set once the shim says that it is ending.
+  uint64_t disruption = 0;  // Set if it is a victim.
+  PreemptionTerms preemption;
+  bool leaving = false;  // It is ending or a victim, and not overdue.
   Phase phase = Phase::kWaiting;
   bool node_owned = false;
   uint8_t failures = 0;
@@ -99,10 +171,24 @@ struct State {
   NamedTable<QueueId, Queue> queues;
   NamedTable<ApplicationId, Application> applications;
   NamedTable<TaskId, Task> tasks;
+  NamedTable<QuotaId, Quota> quotas;
+  NamedTable<AccountId, Account> accounts;
+  NamedTable<BudgetId, Budget> budgets;
 
   Membership<NodeId, TaskId> node_tasks;
   Membership<ApplicationId, TaskId> application_tasks;
   Membership<QueueId, ApplicationId> queue_applications;
+  Membership<NodeId, TaskId> node_reservations;
+  Membership<TaskId, TaskId> victims;           // Of each preemptor.
+  Membership<BudgetId, TaskId> budget_victims;  // Until the shim reports them as ending.
+  absl::flat_hash_map<std::string, std::vector<BudgetId>> budgets_by_scope;
+  IdSet<TaskId> reserved;
+
+  std::shared_ptr<const PartitionConfig> config;  // While it is null, nothing is placed or stopped.
+  std::string config_problem;                     // Why it is null.
+
+  std::deque<FinishedApplication> finished;  // Oldest first.
+  uint64_t finished_dropped = 0;             // From its front, so that a reader can keep its place.
 
   QueueId root;
   Totals capacity;  // Of the declared nodes.
@@ -111,13 +197,22 @@ struct State {
   uint32_t snapshot = 0;  // Counts the snapshots begun.
   uint64_t last_sequence = 0;
   uint64_t last_attempt = 0;
+  uint64_t last_disruption = 0;
 };
 
 inline const Resources& RequestOf(const State& state, TaskId task) {
   return state.shapes[state.tasks[task].shape].request;
 }
 
-// None if the task is foreign or its application is not declared.
+inline const Load& LoadOf(const State& state, QueueId queue) { return state.quotas[state.queues[queue].quota].load; }
+
+// "namespace/name", or the id of a task without a name.
+inline std::string DisplayName(const State& state, TaskId id) {
+  const Task& task = state.tasks[id];
+  return task.display_name.empty() ? task.name : state.identities[task.identity].scope + "/" + task.display_name;
+}
+
+// None if the task is foreign or its application is in no queue.
 inline QueueId QueueOf(const State& state, TaskId task) {
   const ApplicationId application = state.tasks[task].application;
   return application ? state.applications[application].queue : QueueId{};

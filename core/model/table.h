@@ -41,7 +41,8 @@ class Table {
   }
 
   void Remove(IdType id) {
-    const Row discarded = std::exchange((*this)[id], Row{});
+    // Unlike assignment, this frees the memory of the row's strings.
+    std::exchange((*this)[id], Row{});
     in_use_[id.index] = false;
     free_.push_back(id);
   }

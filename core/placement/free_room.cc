@@ -29,7 +29,7 @@ void FreeRoom::RemoveNode(NodeId id, const Node& node) {
 
 void FreeRoom::Update(NodeId id, const Node& node) {
   for (const Amount& capacity : node.capacity) {
-    offers_[capacity.resource].free[id.index] = Clamp(capacity.value - node.used[capacity.resource]);
+    offers_[capacity.resource].free[id.index] = Clamp(RoomOn(node, capacity, When::kNow));
   }
 }
 

@@ -9,6 +9,20 @@
 
 namespace berth {
 
+// What is left of one of the node's capacities. Negative if it is overfilled.
+inline Sum RoomOn(const Node& node, Amount capacity, When when) {
+  return capacity.value - node.load.Taken(capacity.resource, when);
+}
+
+inline bool Lacks(const Node& node, Amount need, When when) {
+  const Amount* capacity = FindAmount(node.capacity, need.resource);
+  return capacity == nullptr || RoomOn(node, *capacity, when) < need.value;
+}
+
+inline bool HasRoom(const Node& node, const Resources& request, When when) {
+  return std::ranges::none_of(request, [&](const Amount& need) { return Lacks(node, need, when); });
+}
+
 // What each declared node has free, never below zero, in one array per resource that some node offers.
 class FreeRoom {
  public:

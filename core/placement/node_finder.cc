@@ -12,6 +12,14 @@ constexpr uint32_t kLeastSteps = 64;
 
 }  // namespace
 
+void NodeFinder::SetOrder(const State& state, NodeOrder order) {
+  if (order == order_) return;
+  order_ = std::move(order);
+  for (const NodeId node : state.nodes) {
+    if (state.nodes[node].declared) moved_.Insert(node);
+  }
+}
+
 void NodeFinder::AddNode(const State& state, NodeId node) {
   room_.AddNode(node, state.nodes[node]);
   eligibility_.AddNode(node, state.nodes[node].spec);

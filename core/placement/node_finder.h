@@ -14,7 +14,8 @@ namespace berth {
 // Finds the best node for a shape, or says why there is none. It must be told of every change to a declared node.
 class NodeFinder {
  public:
-  explicit NodeFinder(NodeOrder order) : order_(std::move(order)) {}
+  void SetOrder(const State& state, NodeOrder order);
+  [[nodiscard]] const NodeOrder& order() const { return order_; }
 
   // An edit is RemoveNode before the change and AddNode after it.
   void AddNode(const State& state, NodeId node);
@@ -26,6 +27,11 @@ class NodeFinder {
   // None if no node fits.
   NodeId Find(const State& state, ShapeId shape, Effort& effort);
   NodeId FindAmong(const State& state, ShapeId shape, absl::Span<const NodeId> nodes, Effort& effort);
+
+  // Valid until the next call that is not const.
+  const NodeSet& EligibleNodes(const State& state, ShapeId shape, Effort& effort) {
+    return eligibility_.Of(state, shape, effort).nodes;
+  }
 
   // Accounts for every node, or is empty if one fits.
   [[nodiscard]] Refusals Explain(const State& state, ShapeId shape, Effort& effort) const;

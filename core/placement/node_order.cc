@@ -9,7 +9,7 @@ NodeRank RankOf(const State& state, const NodeOrder& order, NodeId id) {
   for (const Amount& capacity : node.capacity) {
     for (const auto& [name, weight] : order.weights) {
       if (name != state.resources[capacity.resource].name) continue;
-      load += weight * Ratio(node.used[capacity.resource], capacity.value);
+      load += weight * Ratio(node.load.used[capacity.resource], capacity.value);
       total_weight += weight;
     }
   }

@@ -42,11 +42,14 @@ bool Meets(const Requirement& requirement, std::optional<absl::string_view> valu
 bool Matches(const NodeTerm& term, const NodeSpec& node) {
   if (term.labels.empty() && term.names.empty()) return false;
   return std::ranges::all_of(term.names, [&](const Requirement& name) { return Meets(name, node.name); }) &&
-         std::ranges::all_of(term.labels,
-                             [&](const Requirement& label) { return Meets(label, node.labels.Find(label.key)); });
+         MeetsAll(term.labels, node.labels);
 }
 
 }  // namespace
+
+bool MeetsAll(const std::vector<Requirement>& requirements, const Labels& labels) {
+  return std::ranges::all_of(requirements, [&](const Requirement& each) { return Meets(each, labels.Find(each.key)); });
+}
 
 std::optional<Refusal> CheckNodeAffinity(const Constraints& constraints, const NodeSpec& node) {
   if (!constraints.node_affinity ||

@@ -1,44 +1,141 @@
 #include "core/queues/queue_tree.h"
 
-#include <algorithm>
-
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "core/model/shared_rows.h"
+#include "core/queues/accounts.h"
 
 namespace berth {
+namespace {
 
-void CreateRootQueue(State& state) {
-  state.root = state.queues.FindOrAdd("root").first;
-  state.queues[state.root].short_name = "root";
+const std::shared_ptr<const QueueSettings>& NoSettings() {
+  static const auto settings = std::make_shared<const QueueSettings>();
+  return settings;
 }
 
-void JoinQueue(State& state, ApplicationId application) {
-  const std::string name = absl::StrReplaceAll(state.applications[application].scope, {{".", "_dot_"}});
-  const auto [queue, added] = state.queues.FindOrAdd(absl::StrCat("root.", name));
-  if (added) {
-    state.queues[queue].short_name = name;
-    state.queues[queue].parent = state.root;
-    state.queues[state.root].children.emplace(name, queue);
+void Replace(State& state, Resources& resources, const NamedAmounts& amounts) {
+  Release(state, std::exchange(resources, AcquireResources(state, amounts)));
+}
+
+// Puts the queue's settings and overrides in force.
+void ApplySettings(State& state, QueueId id) {
+  Queue& queue = state.queues[id];
+  Quota& quota = state.quotas[queue.quota];
+  const QueueSettings& settings = *queue.settings;
+  const QueueQuota& overrides = queue.overrides;
+  Replace(state, queue.guaranteed, overrides.guaranteed.empty() ? settings.guaranteed : overrides.guaranteed);
+  Replace(state, quota.max, overrides.max.empty() ? settings.max : overrides.max);
+  quota.max_applications = overrides.max_applications == 0 ? settings.max_applications : overrides.max_applications;
+  queue.policy = settings.policy;
+  if (queue.config || !queue.parent) return;
+  // The one property that a dynamic queue inherits.
+  if (!settings.properties.contains(std::string(kPriorityPreemptionProperty))) {
+    queue.policy.priority_preemption = state.queues[queue.parent].policy.priority_preemption;
   }
-  state.applications[application].queue = queue;
-  state.queue_applications.Add(queue, application);
+  // Its pods may have had a guarantee in a queue that is gone, and a change of configuration must not stop them.
+  if (queue.name == kRecoveryQueue) queue.policy.preemption = QueuePolicy::Preemption::kDisabled;
+}
+
+QueueId FindOrAddQueue(State& state, QueueId parent, absl::string_view name) {
+  const auto [id, added] =
+      state.queues.FindOrAdd(parent ? absl::StrCat(state.queues[parent].name, ".", name) : std::string(name));
+  if (!added) return id;
+  Queue& queue = state.queues[id];
+  queue.short_name = std::string(name);
+  queue.parent = parent;
+  queue.settings = NoSettings();
+  queue.quota = AcquireQuota(state, Quota::Kind::kQueue, id, "").first;
+  if (parent) state.queues[parent].children.emplace(name, id);
+  return id;
+}
+
+// Removes a dynamic or draining queue that is empty, and then its ancestors likewise.
+void Prune(State& state, QueueId id) {
+  while (id != state.root) {
+    const Queue& queue = state.queues[id];
+    if ((queue.config && !queue.draining) || !queue.children.empty() || !state.queue_applications.Of(id).empty())
+      return;
+    const QueueId parent = queue.parent;
+    state.queues[parent].children.erase(queue.short_name);
+    Release(state, queue.guaranteed);
+    Release(state, queue.quota);
+    state.queues.Remove(id);
+    id = parent;
+  }
+}
+
+void Configure(State& state, QueueId id, const QueueConfig& config) {
+  Queue& queue = state.queues[id];
+  // These share ownership of the whole configuration, so a draining queue keeps what it had.
+  queue.config = {state.config, &config};
+  queue.settings = {state.config, &config.settings};
+  queue.overrides = {};
+  queue.is_leaf = !config.parent;
+  queue.draining = false;
+  for (const QueueConfig& child : config.children) Configure(state, FindOrAddQueue(state, id, child.name), child);
+}
+
+void ApplySettingsBelow(State& state, QueueId id) {
+  ApplySettings(state, id);
+  for (const auto& [name, child] : state.queues[id].children) ApplySettingsBelow(state, child);
+}
+
+}  // namespace
+
+void ConfigureQueues(State& state) {
+  state.root = FindOrAddQueue(state, {}, "root");
+  state.queues[state.root].is_leaf = false;
+  if (!state.config) return;
+  for (const QueueId id : state.queues) state.queues[id].draining = state.queues[id].config != nullptr;
+  Configure(state, state.root, state.config->root);
+  ApplySettingsBelow(state, state.root);
+  for (const QueueId id : state.queues) Prune(state, id);
+}
+
+QueueId NearestQueue(const State& state, absl::string_view path) {
+  while (!state.queues.Find(path)) path = path.substr(0, path.rfind('.'));
+  return state.queues.Find(path);
+}
+
+void JoinQueue(State& state, ApplicationId application, const std::string& path) {
+  QueueId id = NearestQueue(state, path);
+  const absl::string_view missing = absl::string_view(path).substr(state.queues[id].name.size());
+  for (const absl::string_view name : absl::StrSplit(missing, '.', absl::SkipEmpty())) {
+    id = FindOrAddQueue(state, id, name);
+    Queue& queue = state.queues[id];
+    queue.is_leaf = queue.name == path;
+    if (auto settings = TemplateOf(state, id); settings && queue.is_leaf && path != kRecoveryQueue) {
+      queue.settings = std::move(settings);
+    }
+    ApplySettings(state, id);
+  }
+  state.applications[application].queue = id;
+  state.queue_applications.Add(id, application);
 }
 
 void LeaveQueue(State& state, ApplicationId application) {
   const QueueId queue = std::exchange(state.applications[application].queue, {});
+  if (!queue) return;
   state.queue_applications.Remove(application);
-  if (!state.queue_applications.Of(queue).empty()) return;
-  state.queues[state.queues[queue].parent].children.erase(state.queues[queue].short_name);
-  state.queues.Remove(queue);
+  Prune(state, queue);
 }
 
-double DominantShare(const State& state, QueueId queue) {
-  double share = 0;
-  for (const Totals::Entry& used : state.queues[queue].used) {
-    const Sum capacity = state.capacity[used.resource];
-    share = std::max(share, capacity > 0 ? Ratio(used.value, capacity) : 1);
+void OverrideSettings(State& state, QueueId id, QueueQuota overrides) {
+  state.queues[id].overrides = std::move(overrides);
+  ApplySettings(state, id);
+}
+
+std::shared_ptr<const QueueSettings> TemplateOf(const State& state, QueueId id) {
+  for (; id; id = state.queues[id].parent) {
+    const std::shared_ptr<const QueueConfig>& config = state.queues[id].config;
+    if (config && config->child_template) return {config, &*config->child_template};
   }
-  return share;
+  return nullptr;
+}
+
+bool IsDraining(const State& state, QueueId id) {
+  while (id && !state.queues[id].draining) id = state.queues[id].parent;
+  return static_cast<bool>(id);
 }
 
 }  // namespace berth

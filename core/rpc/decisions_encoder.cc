@@ -1,8 +1,7 @@
 #include "core/rpc/decisions_encoder.h"
 
-#include <algorithm>
-
 #include "berth/v1/scheduler.pb.h"
+#include "common/utf8.h"
 #include "core/text/refusal_text.h"
 
 namespace berth {
@@ -34,11 +33,15 @@ void EncodeRefusals(const Refusals& refusals, google::protobuf::RepeatedPtrField
   for (Refusal& refusal : MostTelling(refusals)) {
     v1::Refusal& encoded = *out.Add();
     encoded.set_rule(static_cast<v1::Refusal::Rule>(refusal.rule));
-    encoded.set_subject(std::move(refusal.subject));
+    encoded.set_subject(RepairUtf8(refusal.subject));
     encoded.set_needed(refusal.needed);
     encoded.set_available(refusal.available);
     encoded.set_nodes(refusal.nodes);
     encoded.set_nearest_node(std::move(refusal.nearest_node));
+    encoded.set_queue(std::move(refusal.queue));
+    encoded.set_user(std::move(refusal.user));
+    encoded.set_group(std::move(refusal.group));
+    encoded.set_limit(refusal.limit);
   }
 }
 
@@ -51,12 +54,35 @@ std::vector<std::string> EncodeDecisions(Decisions decisions) {
     encoded.set_reason(std::move(rejection.reason));
     messages.AppendItem();
   }
+  for (const ConfigurationResult& result : decisions.configuration_results) {
+    v1::ConfigurationResult& encoded = *messages.item().add_configuration_results();
+    encoded.set_version(result.version);
+    // A parser may quote half a character.
+    encoded.set_error(RepairUtf8(result.error));
+    for (const std::string& warning : result.warnings) encoded.add_warnings(RepairUtf8(warning));
+    encoded.set_overridden(result.overridden);
+    messages.AppendItem();
+  }
+  for (Reservation& reservation : decisions.reservations) {
+    v1::Reservation& encoded = *messages.item().add_reservations();
+    encoded.set_ask_id(std::move(reservation.ask));
+    encoded.set_node(std::move(reservation.node));
+    messages.AppendItem();
+  }
+  for (Disruption& disruption : decisions.disruptions) {
+    v1::Disruption& encoded = *messages.item().add_disruptions();
+    encoded.set_id(disruption.id);
+    encoded.set_message(DescribeDisruption(disruption));
+    encoded.set_ask_id(std::move(disruption.ask));
+    for (std::string& victim : disruption.victims) encoded.add_victim_ids(std::move(victim));
+    messages.AppendItem();
+  }
   for (Waiting& waiting : decisions.waiting) {
     v1::Waiting& encoded = *messages.item().add_waiting();
     for (std::string& ask : waiting.asks) encoded.add_ask_ids(std::move(ask));
     EncodeRefusals(waiting.refusals, *encoded.mutable_refusals());
-    encoded.set_message(DescribeRefusals(waiting.refusals));
-    encoded.set_needs_node(std::ranges::all_of(waiting.refusals, IsAboutNodes, &Refusal::rule));
+    encoded.set_message(RepairUtf8(DescribeRefusals(waiting.refusals)));
+    encoded.set_needs_node(NeedsNode(waiting.refusals));
     messages.AppendItem();
   }
   for (Placement& placement : decisions.placements) {

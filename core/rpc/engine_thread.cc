@@ -43,12 +43,12 @@ void EngineThread::Start() {
   thread_ = std::thread([this] { Loop(); });
 }
 
-bool EngineThread::Run(absl::FunctionRef<void()> task) {
+bool EngineThread::Run(absl::FunctionRef<void(Nanos now)> task) {
   // The engine's thread may still be inside set_value when this one wakes, so it takes the promise with it.
   std::promise<void> promise;
   const std::future<void> done = promise.get_future();
-  Completion completion = [&](bool /*ok*/, Nanos /*now*/) {
-    task();
+  Completion completion = [&](bool /*ok*/, Nanos now) {
+    task(now);
     std::promise<void>(std::move(promise)).set_value();
   };
   grpc::Alarm alarm;
@@ -65,7 +65,7 @@ bool EngineThread::Run(absl::FunctionRef<void()> task) {
 }
 
 bool EngineThread::Read(absl::FunctionRef<void(const Host&)> read) {
-  return Run([&] { read(host_); });
+  return Run([&](Nanos /*now*/) { read(host_); });
 }
 
 void EngineThread::StopWhen(std::function<bool()> is_done) {

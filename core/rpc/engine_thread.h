@@ -24,7 +24,7 @@ class EngineThread final : public HostReader {
   grpc::ServerCompletionQueue& queue() { return *queue_; }
   void Start();
   // Runs `task` on the thread and waits for it. False once the thread has been told to stop.
-  bool Run(absl::FunctionRef<void()> task);
+  bool Run(absl::FunctionRef<void(Nanos now)> task);
   bool Read(absl::FunctionRef<void(const Host&)> read) override;
   // Waits for the thread to end, which it does when `is_done`, asked on the thread, says that nothing is in progress.
   void StopWhen(std::function<bool()> is_done);

@@ -7,6 +7,11 @@
 #include "common/quantity.h"
 
 namespace berth {
+namespace {
+
+bool IsZero(const NamedAmounts::value_type& amount) { return amount.second == 0; }
+
+}  // namespace
 
 std::string Shorten(absl::string_view text) {
   size_t length = std::min(text.size(), kMaxTextBytes);
@@ -25,6 +30,11 @@ bool ItemReader::AtMost(absl::string_view field, size_t count, size_t limit, abs
 
 const std::string& ItemReader::Text(absl::string_view field, const std::string& text) {
   AtMost(field, text.size(), kMaxTextBytes, "bytes");
+  return text;
+}
+
+const std::string& ItemReader::Path(absl::string_view field, const std::string& text) {
+  AtMost(field, text.size(), kMaxPathBytes, "bytes");
   return text;
 }
 
@@ -56,8 +66,13 @@ NamedAmounts ItemReader::ReadAmounts(absl::string_view field, const TextMap& qua
     if (!status.ok()) Require(false, absl::StrCat(field, "[", name, "]"), status.message());
     value = rounded.value_or(0);
   }
-  std::erase_if(amounts, [](const auto& amount) { return amount.second == 0; });
   return amounts;
+}
+
+// As in the configuration, a zero forbids its resource unless all are zero, which means that nothing is set.
+NamedAmounts ItemReader::ReadQuota(absl::string_view field, const TextMap& quantities) {
+  NamedAmounts amounts = ReadAmounts(field, quantities, Rounding::kDown);
+  return std::ranges::all_of(amounts, IsZero) ? NamedAmounts{} : amounts;
 }
 
 std::optional<TaintEffect> ItemReader::ReadEffect(absl::string_view field, v1::Taint::Effect effect) {
@@ -81,6 +96,7 @@ NodeSpec ItemReader::ReadNode(const v1::Node& node) {
                 .capacity = ReadAmounts("capacity", node.capacity(), Rounding::kDown),
                 .labels = ReadLabels("labels", node.labels()),
                 .cordoned = node.cordoned()};
+  std::erase_if(spec.capacity, IsZero);
   if (!AtMost("taints", node.taints_size(), kMaxEntries, "entries")) return spec;
   for (const v1::Taint& taint : node.taints()) {
     spec.taints.push_back({Name("taints.key", taint.key()), Text("taints.value", taint.value()),
@@ -89,22 +105,44 @@ NodeSpec ItemReader::ReadNode(const v1::Node& node) {
   return spec;
 }
 
+ApplicationSpec ItemReader::ReadApplication(const v1::Application& application) {
+  ApplicationSpec spec{.id = Name("id", application.id()),
+                       .scope = Scope(application.namespace_()),
+                       .create_time = application.create_time(),
+                       .queue = Path("queue", application.queue()),
+                       .tags = ReadLabels("tags", application.tags()),
+                       .recorded_queue = Path("recorded_queue", application.recorded_queue())};
+  if (!application.user().empty()) spec.user = Text("user", application.user());
+  if (!AtMost("groups", application.groups_size(), kMaxEntries, "entries")) return spec;
+  for (const std::string& group : application.groups()) spec.groups.push_back(Text("groups", group));
+  if (application.has_queue_quota()) {
+    const v1::QueueQuota& quota = application.queue_quota();
+    spec.queue_quota = {ReadQuota("queue_quota.max", quota.max()),
+                        ReadQuota("queue_quota.guaranteed", quota.guaranteed()), quota.max_applications()};
+  }
+  return spec;
+}
+
+BudgetSpec ItemReader::ReadBudget(const v1::Budget& budget) {
+  return {Name("id", budget.id()), Scope(budget.namespace_()), ReadRequirements("selector", budget.selector()),
+          budget.allowed()};
+}
+
 std::vector<Requirement> ItemReader::ReadRequirements(
-    const google::protobuf::RepeatedPtrField<v1::Requirement>& requirements) {
+    absl::string_view field, const google::protobuf::RepeatedPtrField<v1::Requirement>& requirements) {
   static_assert(static_cast<int>(Operator::kLessThan) == v1::Requirement::LESS_THAN);
   std::vector<Requirement> read;
   for (const v1::Requirement& requirement : requirements) {
     constraint_parts_ += 1 + requirement.values_size();
-    if (!AtMost("node_affinity", constraint_parts_, kMaxConstraintParts, "terms, requirements and values")) break;
+    if (!AtMost(field, constraint_parts_, kMaxConstraintParts, "terms, requirements and values")) break;
     if (!v1::Requirement::Operator_IsValid(requirement.operator_())) {
-      Require(false, "node_affinity.operator", absl::StrCat("unknown operator ", requirement.operator_()));
+      Require(false, field, absl::StrCat("unknown operator ", requirement.operator_()));
       break;
     }
     std::vector<std::string> values;
-    for (const std::string& value : requirement.values()) values.push_back(Text("node_affinity.values", value));
+    for (const std::string& value : requirement.values()) values.push_back(Text(field, value));
     std::ranges::sort(values);
-    read.push_back({Text("node_affinity.key", requirement.key()), static_cast<Operator>(requirement.operator_()),
-                    std::move(values)});
+    read.push_back({Text(field, requirement.key()), static_cast<Operator>(requirement.operator_()), std::move(values)});
   }
   return read;
 }
@@ -123,7 +161,9 @@ Constraints ItemReader::ReadConstraints(const v1::Constraints& constraints) {
   constraint_parts_ = constraints.node_affinity().terms_size();
   AtMost("node_affinity", constraint_parts_, kMaxConstraintParts, "terms");
   for (const v1::NodeTerm& term : constraints.node_affinity().terms()) {
-    if (ok()) terms.push_back({ReadRequirements(term.labels()), ReadRequirements(term.names())});
+    if (ok())
+      terms.push_back(
+          {ReadRequirements("node_affinity", term.labels()), ReadRequirements("node_affinity", term.names())});
   }
   return read;
 }

@@ -11,6 +11,7 @@ namespace berth {
 
 // The limits that proto/berth/v1/model.proto states.
 inline constexpr size_t kMaxTextBytes = 512;
+inline constexpr size_t kMaxPathBytes = 4096;
 inline constexpr size_t kMaxResources = 64;
 inline constexpr size_t kMaxEntries = 4096;
 inline constexpr size_t kMaxConstraintParts = 65536;
@@ -25,12 +26,15 @@ class ItemReader {
   using TextMap = google::protobuf::Map<std::string, std::string>;
 
   const std::string& Text(absl::string_view field, const std::string& text);
+  const std::string& Path(absl::string_view field, const std::string& text);
   // Text that must not be empty.
   const std::string& Name(absl::string_view field, const std::string& text);
   std::string Scope(const std::string& text) { return text.empty() ? "default" : Text("namespace", text); }
   Labels ReadLabels(absl::string_view field, const TextMap& labels);
 
   NodeSpec ReadNode(const v1::Node& node);
+  ApplicationSpec ReadApplication(const v1::Application& application);
+  BudgetSpec ReadBudget(const v1::Budget& budget);
   std::shared_ptr<const ShapeSpec> ReadShape(const TextMap& resources, const v1::Constraints& constraints);
 
   // Returns `holds`.
@@ -43,8 +47,10 @@ class ItemReader {
 
   bool AtMost(absl::string_view field, size_t count, size_t limit, absl::string_view unit);
   NamedAmounts ReadAmounts(absl::string_view field, const TextMap& quantities, Rounding rounding);
+  NamedAmounts ReadQuota(absl::string_view field, const TextMap& quantities);
   std::optional<TaintEffect> ReadEffect(absl::string_view field, v1::Taint::Effect effect);
-  std::vector<Requirement> ReadRequirements(const google::protobuf::RepeatedPtrField<v1::Requirement>& requirements);
+  std::vector<Requirement> ReadRequirements(absl::string_view field,
+                                            const google::protobuf::RepeatedPtrField<v1::Requirement>& requirements);
   Constraints ReadConstraints(const v1::Constraints& constraints);
 
   std::string problem_;

@@ -26,7 +26,7 @@ void EncodeQueues(const State& state, QueueId id, v1::Partition& out) {
   const Queue& queue = state.queues[id];
   v1::Queue& encoded = *out.add_queues();
   encoded.set_path(queue.name);
-  EncodeTotals(state, queue.used, *encoded.mutable_used());
+  EncodeTotals(state, LoadOf(state, id).used, *encoded.mutable_used());
   EncodeTotals(state, queue.pending, *encoded.mutable_pending());
   for (const auto& [name, child] : queue.children) EncodeQueues(state, child, out);
 }

@@ -64,7 +64,7 @@ void Configure(grpc::ServerBuilder& builder) {
 class Server final : public RpcServer {
  public:
   Server(HostPort address, Host& host, grpc::ServerBuilder& builder)
-      : address_(std::move(address)), engine_(host, builder.AddCompletionQueue()), queries_(engine_) {
+      : address_(std::move(address)), host_(host), engine_(host, builder.AddCompletionQueue()), queries_(engine_) {
     int port = 0;
     Configure(builder);
     builder.AddListeningPort(address_.ToString(), grpc::InsecureServerCredentials(), &port);
@@ -89,7 +89,7 @@ class Server final : public RpcServer {
   ~Server() override {
     if (!server_) return;
     server_->GetHealthCheckService()->Shutdown();
-    engine_.Run([this] { std::ranges::for_each(listeners_, &StreamListener::Stop); });
+    engine_.Run([this](Nanos /*now*/) { std::ranges::for_each(listeners_, &StreamListener::Stop); });
     server_->Shutdown(std::chrono::system_clock::now() + std::chrono::seconds(1));
     engine_.StopWhen([this] { return std::ranges::all_of(listeners_, &StreamListener::IsDone); });
   }
@@ -98,8 +98,13 @@ class Server final : public RpcServer {
   [[nodiscard]] const HostPort& address() const override { return address_; }
   HostReader& reader() override { return engine_; }
 
+  void SetConfigFile(const std::shared_ptr<const Config>& file) override {
+    engine_.Run([&](Nanos now) { host_.SetConfigFile(file, now); });
+  }
+
  private:
   HostPort address_;
+  Host& host_;
   EngineThread engine_;
   v1::Scheduler::WithRawMethod_Schedule<v1::Scheduler::Service> scheduler_;
   QueryService queries_;

@@ -20,6 +20,8 @@ class RpcServer {
   // With the real port, if 0 was asked for.
   [[nodiscard]] virtual const HostPort& address() const = 0;
   virtual HostReader& reader() = 0;
+  // Returns once the new file governs the partitions. Safe on any thread but the engine's.
+  virtual void SetConfigFile(const std::shared_ptr<const Config>& file) = 0;
 };
 
 }  // namespace berth

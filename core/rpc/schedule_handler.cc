@@ -25,13 +25,15 @@ class ScheduleHandler final : public StreamHandler, public Peer {
       End(absl::InvalidArgumentError("the message is not a berth.v1.Update, or has text that is not UTF-8"));
       return;
     }
-    if (const absl::Status greeted = Greet(update); !greeted.ok()) {
+    if (const absl::Status greeted = Greet(update, now); !greeted.ok()) {
       End(greeted);
       return;
     }
     Decisions decisions;
+    if (update.has_configuration()) decisions.configuration_results = {Configure(update.configuration(), now)};
     Batch batch = decoder_.Decode(update, decisions.rejections);
-    host_.Apply(partition_, std::move(batch), std::move(decisions), now);
+    Send(std::move(decisions));
+    host_.Apply(partition_, std::move(batch), now);
   }
 
   void OnEndOfInput() override {
@@ -52,7 +54,7 @@ class ScheduleHandler final : public StreamHandler, public Peer {
   void OnReplaced(absl::Status reason) override { End(reason); }
 
  private:
-  absl::Status Greet(const v1::Update& update) {
+  absl::Status Greet(const v1::Update& update, Nanos now) {
     if (!partition_.empty()) {
       return update.has_hello() ? absl::InvalidArgumentError("hello: only a stream's first message may have one")
                                 : absl::OkStatus();
@@ -62,12 +64,25 @@ class ScheduleHandler final : public StreamHandler, public Peer {
     const std::string name = hello.partition().empty() ? "default" : reader.Text("hello.partition", hello.partition());
     reader.Text("hello.shim", hello.shim());
     if (!reader.ok()) return absl::InvalidArgumentError(reader.problem());
-    absl::Status attached = host_.Attach(name, {hello.epoch(), hello.max_unconfirmed()}, *this);
+    absl::Status attached = host_.Attach(name, {hello.epoch(), hello.max_unconfirmed()}, *this, now);
     if (!attached.ok()) return attached;
     partition_ = name;
     log_level_ = hello.epoch() == 0 ? LogLevel::kDebug : LogLevel::kInfo;
     Log(log_level_, "partition %s: shim \"%s\" connected with epoch %d", name, hello.shim(), hello.epoch());
     return attached;
+  }
+
+  ConfigurationResult Configure(const v1::Configuration& offered, Nanos now) {
+    ConfigurationResult result = host_.Configure(partition_,
+                                                 {.text = offered.queues_yaml(),
+                                                  .last_accepted_text = offered.last_accepted_yaml(),
+                                                  .settings = {offered.settings().begin(), offered.settings().end()},
+                                                  .version = Shorten(offered.version()),
+                                                  .read_error = Shorten(offered.read_error())},
+                                                 now);
+    if (!result.error.empty())
+      LogWarning("partition %s: refused the shim's configuration: %s", partition_, result.error);
+    return result;
   }
 
   void End(const absl::Status& status) {

@@ -29,13 +29,15 @@ void UpdateDecoder::DecodeShape(const v1::Shape& shape, std::vector<Rejection>& 
 
 template <typename Item>
 TaskSpec UpdateDecoder::DecodeTask(const Item& item, const v1::Constraints& constraints, ItemReader& reader) const {
+  const v1::PreemptionTerms& terms = item.preemption();
   TaskSpec task{.id = reader.Name("id", item.id()),
                 .application = reader.Text("application", item.application()),
                 .priority = item.priority(),
                 .create_time = item.create_time(),
                 .name = reader.Text("name", item.name()),
                 .scope = reader.Scope(item.namespace_()),
-                .labels = reader.ReadLabels("labels", item.labels())};
+                .labels = reader.ReadLabels("labels", item.labels()),
+                .preemption = {terms.never_preempts(), terms.opted_out(), terms.originator(), terms.pinned()}};
   if (item.shape_id() == 0) {
     task.shape = reader.ReadShape(item.resources(), constraints);
   } else if (const auto known = shapes_.find(item.shape_id()); known == shapes_.end()) {
@@ -53,6 +55,7 @@ Batch UpdateDecoder::Decode(const v1::Update& update, std::vector<Rejection>& re
   Batch batch{.releases = {update.releases().begin(), update.releases().end()},
               .removed_applications = {update.removed_applications().begin(), update.removed_applications().end()},
               .removed_nodes = {update.removed_nodes().begin(), update.removed_nodes().end()},
+              .removed_budgets = {update.removed_budgets().begin(), update.removed_budgets().end()},
               .snapshot_complete = update.snapshot_complete()};
   for (const v1::Shape& shape : update.shapes()) DecodeShape(shape, rejections);
   for (const v1::Node& node : update.nodes()) {
@@ -62,10 +65,7 @@ Batch UpdateDecoder::Decode(const v1::Update& update, std::vector<Rejection>& re
   }
   for (const v1::Application& application : update.applications()) {
     ItemReader reader;
-    ApplicationSpec spec{.id = reader.Name("id", application.id()),
-                         .scope = reader.Scope(application.namespace_()),
-                         .user = reader.Text("user", application.user()),
-                         .create_time = application.create_time()};
+    ApplicationSpec spec = reader.ReadApplication(application);
     if (Accept(reader, Kind::kApplication, spec.id, rejections)) batch.applications.push_back(std::move(spec));
   }
   batch.tasks.reserve(update.allocations_size() + update.asks_size());
@@ -74,11 +74,13 @@ Batch UpdateDecoder::Decode(const v1::Update& update, std::vector<Rejection>& re
     TaskSpec& task = batch.tasks.emplace_back(DecodeTask(allocation, v1::Constraints::default_instance(), reader));
     task.node = reader.Name("node", allocation.node());
     task.node_owned = allocation.node_owned();
+    task.end_time = allocation.end_time();
     if (!Accept(reader, Kind::kAllocation, task.id, rejections)) task.shape = nullptr;
   }
   for (const v1::Ask& ask : update.asks()) {
     ItemReader reader;
     TaskSpec& task = batch.tasks.emplace_back(DecodeTask(ask, ask.constraints(), reader));
+    task.reserved_node = reader.Text("reserved_node", ask.reserved_node());
     reader.Require(ask.shape_id() == 0 || !ask.has_constraints(), "constraints",
                    "must be left out when shape_id is set");
     if (!Accept(reader, Kind::kAsk, task.id, rejections)) task.shape = nullptr;
@@ -89,6 +91,14 @@ Batch UpdateDecoder::Decode(const v1::Update& update, std::vector<Rejection>& re
   }
   for (const v1::Failure& failure : update.failures()) {
     batch.failures.push_back({failure.ask_id(), failure.attempt(), Shorten(failure.reason()), failure.outdated()});
+  }
+  for (const v1::Budget& budget : update.budgets()) {
+    ItemReader reader;
+    BudgetSpec& spec = batch.budgets.emplace_back(reader.ReadBudget(budget));
+    if (!Accept(reader, Kind::kBudget, spec.id, rejections)) spec = {Shorten(spec.id), Shorten(spec.scope)};
+  }
+  for (const v1::DisruptionFailure& failure : update.disruption_failures()) {
+    batch.disruption_failures.push_back({failure.disruption_id(), failure.allocation_id(), Shorten(failure.budget())});
   }
   for (const uint64_t id : update.removed_shapes()) shapes_.erase(id);
   return batch;

@@ -16,7 +16,7 @@ namespace berth {
 // Turns the Updates of one stream into the engine's input, and remembers the stream's shapes.
 class UpdateDecoder {
  public:
-  // Ignores the Hello. Each bad item adds a rejection.
+  // Ignores the Hello and the Configuration. Each bad item adds a rejection.
   Batch Decode(const v1::Update& update, std::vector<Rejection>& rejections);
 
  private:

@@ -16,7 +16,11 @@ Amounts Named(const State& state, const Totals& totals) {
 
 std::map<Cause, uint32_t> Counted(const Refusals& refusals) {
   std::map<Cause, uint32_t> causes;
-  for (const Refusal& refusal : refusals) causes[{refusal.rule, refusal.subject}] = refusal.nodes;
+  for (const Refusal& refusal : refusals) {
+    const std::string holder = refusal.user + refusal.group;
+    const std::string subject = refusal.subject + refusal.queue + (holder.empty() ? "" : " ") + holder;
+    if (refusal.rule != Rule::kDisruptionBudget) causes[{refusal.rule, subject}] = refusal.nodes;
+  }
   return causes;
 }
 
@@ -24,15 +28,6 @@ std::map<Cause, uint32_t> Counted(const Refusals& refusals) {
 
 void Expect(bool holds, const std::string& otherwise) {
   if (!holds) throw Violation(otherwise);
-}
-
-void CheckPlacement(const World& world, const Placement& placement) {
-  const std::string what = placement.ask + " was placed on " + placement.node;
-  Expect(world.tasks.contains(placement.ask) && world.nodes.contains(placement.node), what + ", but one is gone");
-  const TaskSpec& ask = world.tasks.at(placement.ask).spec;
-  Expect(ask.node.empty(), what + " though it has a node");
-  Expect(!FirstObstacle(*ask.shape, world.nodes.at(placement.node), Recount(world).node_used[placement.node]),
-         what + " against a rule, or without room");
 }
 
 void CheckBooks(const World& world, const State& state) {
@@ -49,25 +44,49 @@ void CheckBooks(const World& world, const State& state) {
   }
   for (const NodeId id : state.nodes) {
     const Node& node = state.nodes[id];
-    Expect(Named(state, node.used) == sums.node_used[node.name], "the use of " + node.name + " differs");
+    Expect(Named(state, node.load.used) == sums.nodes[node.name].used, "the use of " + node.name + " differs");
+    Expect(Named(state, node.load.reserved) == sums.nodes[node.name].reserved,
+           "reservations on " + node.name + " differ");
   }
   for (const QueueId id : state.queues) {
     const Queue& queue = state.queues[id];
-    Expect(Named(state, queue.used) == sums.queue_used[queue.name], "the use of " + queue.name + " differs");
-    Expect(Named(state, queue.pending) == sums.queue_pending[queue.name], "what waits in " + queue.name + " differs");
+    Expect(Named(state, queue.pending) == sums.pending[queue.name], "what waits in " + queue.name + " differs");
+  }
+  for (const QuotaId id : state.quotas) {
+    const Quota& quota = state.quotas[id];
+    const std::string key = state.queues[quota.queue].name + (quota.holder.empty() ? "" : " ") + quota.holder;
+    Expect(Named(state, quota.load.used) == sums.limits[key].used, "the use of " + key + " differs");
+    Expect(static_cast<int64_t>(quota.applications) == sums.limits[key].count,
+           "the applications of " + key + " differ");
   }
 }
 
 void CheckReasons(const World& world, const Partition& partition, const std::map<std::string, Refusals>& told) {
   Recount sums(world);
+  std::map<std::string, Amounts> wanting_nodes;
   for (const auto& [name, work] : world.tasks) {
-    if (!work.spec.node.empty()) continue;
+    if (!work.spec.node.empty() || !work.spec.reserved_node.empty()) continue;
     const std::map<Cause, uint32_t> causes = CausesOf(world, sums, work);
     Expect(Counted(partition.Explain(partition.state().tasks.Find(name))) == causes, name + " is wrongly explained");
     if (causes.empty()) continue;
     Expect(told.contains(name), name + " was never told why it waits");
     const std::map<Cause, uint32_t> last_told = Counted(told.at(name));
+    const Rule rule = last_told.begin()->first.first;
+    // Of the asks that lack a node, those beyond what their limits would admit are told of the limit.
+    if (causes.begin()->first.first <= Rule::kNodeResource) {
+      if (rule == Rule::kResourceLimit || rule == Rule::kApplicationLimit) continue;
+      for (const Recount::Limit& limit : sums.limits_of[work.spec.application])
+        AddAmounts(wanting_nodes[limit.key], work.spec.shape->request);
+    }
     Expect(std::ranges::equal(std::views::keys(last_told), std::views::keys(causes)), name + " has an outdated cause");
+  }
+  for (const auto& [application, limits] : sums.limits_of) {
+    for (const Recount::Limit& limit : limits) {
+      for (const auto& [resource, max] : limit.max) {
+        const Sum wanted = AmountOf(wanting_nodes[limit.key], resource);
+        Expect(wanted <= max, "more asks call for nodes than " + limit.key + " could ever run");
+      }
+    }
   }
 }
 
@@ -75,7 +94,8 @@ void CheckNothingIsLeft(const State& state) {
   Expect(state.tasks.size() + state.nodes.size() + state.applications.size() == 0,
          "a task, node or application leaked");
   Expect(state.shapes.size() + state.identities.size() + state.resources.size() == 0, "a shared row leaked");
-  Expect(state.queues.size() == 1, "a queue leaked");
+  Expect(state.queues.size() + state.quotas.size() == 2 && state.accounts.size() == 0,
+         "a queue, quota or account leaked");
 }
 
 }  // namespace berth::sim

@@ -16,8 +16,6 @@ struct Violation : std::runtime_error {
 
 void Expect(bool holds, const std::string& otherwise);
 
-// Before the world learns of it: the ask waits, and the node exists, passes its rules and has room.
-void CheckPlacement(const World& world, const Placement& placement);
 // The engine's nodes, tasks and sums are the world's.
 void CheckBooks(const World& world, const State& state);
 // At rest: each waiting ask was last told its true cause, and an explanation has the true counts.

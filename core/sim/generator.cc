@@ -1,6 +1,6 @@
 #include "core/sim/generator.h"
 
-#include <algorithm>
+#include <array>
 
 namespace berth::sim {
 namespace {
@@ -47,6 +47,54 @@ std::shared_ptr<const ShapeSpec> Generator::MakeAnyShape(size_t node_names) {
     }
   }
   return MakeShape(std::move(request), std::move(rules));
+}
+
+NamedAmounts Generator::MakeAmounts(int most_cpus) {
+  NamedAmounts amounts = {{"cpu", 1000 * (1 + Below(most_cpus))}};
+  if (OneIn(3)) amounts.emplace_back("memory", int64_t{1 + Below(most_cpus)} << 30);
+  return amounts;
+}
+
+QueueConfig Generator::MakeQueue(std::string name, std::vector<QueueConfig> children) {
+  QueueConfig queue{.name = std::move(name), .parent = !children.empty(), .children = std::move(children)};
+  queue.settings.policy = {.fair_applications = OneIn(3),
+                           .priority_first = !OneIn(4),
+                           .priority_fence = OneIn(8),
+                           .priority_offset = OneIn(4) ? Below(3) - 1 : 0,
+                           .preemption = static_cast<QueuePolicy::Preemption>(OneIn(4) ? Below(3) : 0),
+                           .priority_preemption = OneIn(2),
+                           .preemption_delay = (1 + Below(3)) * kSecond};
+  for (const char* user : {"u0", "*"}) {
+    if (OneIn(10)) queue.limits.push_back({.users = {user}, .max = MakeAmounts(20), .max_applications = Below(4) + 0U});
+  }
+  for (const char* group : {"g0", "*"}) {
+    if (OneIn(10))
+      queue.limits.push_back({.groups = {group}, .max = MakeAmounts(30), .max_applications = Below(4) + 0U});
+  }
+  if (queue.name == "root") return queue;
+  if (OneIn(2)) queue.settings.guaranteed = MakeAmounts(12);
+  if (OneIn(4)) queue.settings.max = MakeAmounts(25);
+  if (OneIn(6)) queue.settings.max_applications = 1 + Below(3);
+  return queue;
+}
+
+std::shared_ptr<const PartitionConfig> Generator::MakeConfig() {
+  PartitionConfig config{.root = MakeQueue("root", {MakeQueue("a", {MakeQueue("x"), MakeQueue("y")}),
+                                                    MakeQueue("b", {MakeQueue("z")}), MakeQueue("c")}),
+                         .rules = {PlacementRule{}},
+                         .bin_pack = OneIn(2),
+                         .preemption_enabled = !OneIn(4)};
+  config.root.submit_acl.everyone = true;
+  return std::make_shared<const PartitionConfig>(std::move(config));
+}
+
+ApplicationSpec Generator::MakeApplication(std::string id, Nanos create_time) {
+  static constexpr std::array kLeaves = {"root.a.x", "root.a.y", "root.b.z", "root.c"};
+  return {.id = std::move(id),
+          .user = Name("u", 3),
+          .create_time = create_time,
+          .queue = OneIn(10) ? "root.missing" : Pick(kLeaves),
+          .groups = {Name("g", 2)}};
 }
 
 }  // namespace berth::sim

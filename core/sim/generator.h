@@ -7,11 +7,12 @@
 #include <string>
 #include <vector>
 
+#include "core/config/config.h"
 #include "core/model/inputs.h"
 
 namespace berth::sim {
 
-// Makes a seed's nodes and shapes, from small vocabularies so that their rules often meet.
+// Makes a seed's nodes, shapes and queues, from small vocabularies so that their rules often meet.
 class Generator {
  public:
   explicit Generator(uint64_t seed) : random_(seed) {}
@@ -25,8 +26,13 @@ class Generator {
 
   NodeSpec MakeNode(std::string name);
   std::shared_ptr<const ShapeSpec> MakeAnyShape(size_t node_names);
+  // Always the same tree, with other settings. About a tenth of the applications ask for a queue that it lacks.
+  std::shared_ptr<const PartitionConfig> MakeConfig();
+  ApplicationSpec MakeApplication(std::string id, Nanos create_time);
 
  private:
+  NamedAmounts MakeAmounts(int most_cpus);
+  QueueConfig MakeQueue(std::string name, std::vector<QueueConfig> children = {});
   Requirement MakeRequirement();
   Taint MakeTaint();
 

@@ -4,7 +4,7 @@
 
 #include "core/sim/checker.h"
 #include "core/sim/generator.h"
-#include "core/sim/reference_scheduler.h"
+#include "core/sim/simulated_shim.h"
 
 namespace berth::sim {
 namespace {
@@ -17,52 +17,50 @@ class Simulation {
  public:
   explicit Simulation(uint64_t seed)
       : dice_(seed),
-        order_{.policy = dice_.OneIn(2) ? NodeOrder::Policy::kSpread : NodeOrder::Policy::kBinPack},
         // Some clusters span several blocks, and are large enough for the index to give way to the scan.
-        node_names_(dice_.OneIn(6) ? 250 : 3 + dice_.Below(20)),
-        partition_(order_) {
+        node_names_(dice_.OneIn(6) ? 250 : 3 + dice_.Below(20)) {
+    world_.config = dice_.MakeConfig();
+    world_.budget = {.id = "budget", .selector = {{"role", Operator::kIn, {"r0"}}}, .allowed = 1};
     for (int i = 2 + dice_.Below(20); i > 0; --i) shapes_.push_back(dice_.MakeAnyShape(node_names_));
   }
 
   std::vector<std::string> Run() {
-    Reconnect();
+    shim_.Reconnect(true);
     ChangeNodes(node_names_);
     for (int step = 0; step < kSteps; ++step) {
       Act();
       // Some inputs arrive in the middle of the engine's work.
-      for (int slices = dice_.Below(4); slices > 0; --slices) Work(1 + dice_.Below(400));
-      if (dice_.OneIn(3)) Settle();
-      if (dice_.OneIn(25)) Rest();
-      CheckBooks(world_, partition_.state());
+      for (int slices = dice_.Below(4); slices > 0; --slices) shim_.Work(1 + dice_.Below(400));
+      if (dice_.OneIn(3)) shim_.Settle();
+      if (dice_.OneIn(25)) shim_.Rest();
+      CheckBooks(world_, shim_.state());
     }
-    Rest();
-    world_ = {.now = world_.now};
-    Reconnect();
-    CheckNothingIsLeft(partition_.state());
-    return placements_;
+    AwaitTheEndOfEvictions();
+    world_ = {.config = std::make_shared<const PartitionConfig>(), .budget = world_.budget, .now = world_.now};
+    shim_.Reconnect(false);
+    CheckNothingIsLeft(shim_.state());
+    return shim_.history();
   }
 
  private:
   void Act() {
     world_.now += dice_.Below(300) * (kSecond / 1000);
-    const int roll = dice_.Below(100);
+    const int roll = dice_.Below(110);
     if (roll < 27) return Arrive();
-    if (roll < 47) return AnswerPlacements();
-    if (roll < 65) return EndTasks();
-    if (roll < 75) return ChangeNodes(dice_.OneIn(8) ? 60 : 1);
-    if (roll < 83) return ChangeApplication();
-    if (roll < 90) return RunWithoutAsking();
-    if (roll < 96) return EditTask();
-    if (roll < 98) return Reconnect();
-    // A copy must carry on exactly as the original would.
-    partition_ = Partition(partition_);
+    if (roll < 47) return AnswerPlacements(/*faithfully=*/false);
+    if (roll < 62) return EndTasks();
+    if (roll < 72) return ChangeNodes(dice_.OneIn(8) ? 60 : 1);
+    if (roll < 82) return ChangeApplication();
+    if (roll < 88) return RunWithoutAsking();
+    if (roll < 93) return EditTask();
+    if (roll < 105) return AnswerDisruptions();
+    if (roll < 107) return Reconnect();
+    if (roll < 109) return shim_.ContinueWithACopy();
+    world_.config = dice_.MakeConfig();
+    shim_.Configure();
   }
 
-  void Send(Batch batch) {
-    Decisions out;
-    partition_.Apply(std::move(batch), world_.now, out);
-    Expect(out.rejections.empty(), "good input was rejected");
-  }
+  void Send(Batch batch) { shim_.Send(std::move(batch)); }
 
   TaskSpec NewTask() {
     ++serial_;
@@ -70,8 +68,9 @@ class Simulation {
             .application = dice_.Name("app", kApplicationNames),
             .shape = dice_.Pick(shapes_),
             .priority = dice_.OneIn(4) ? dice_.Below(3) - 1 : 0,
-            .create_time = (dice_.Below(5) * kSecond) + serial_,
-            .labels = {{"role", dice_.Name("r", 3)}}};
+            .create_time = ((world_.now / kSecond - dice_.Below(3)) * kSecond) + serial_,
+            .labels = {{"role", dice_.Name("r", 4)}},
+            .preemption = {dice_.OneIn(10), dice_.OneIn(6), dice_.OneIn(6), dice_.OneIn(25)}};
   }
 
   void Arrive() {
@@ -88,7 +87,9 @@ class Simulation {
     TaskSpec task = dice_.OneIn(3) && !world_.tasks.empty() ? dice_.Pick(world_.tasks).second.spec : NewTask();
     if (dice_.OneIn(2)) task.application.clear();
     task.node = dice_.Name("n", node_names_);
-    world_.tasks[task.id] = {task};
+    task.reserved_node.clear();
+    World::Work& work = world_.tasks[task.id];
+    work = {.spec = task, .disruption = work.disruption, .leaving_until = work.leaving_until};
     Send({.tasks = {task}});
   }
 
@@ -102,13 +103,13 @@ class Simulation {
     Send({.tasks = {sent}});
   }
 
-  void AnswerPlacements() {
+  void AnswerPlacements(bool faithfully) {
     Batch batch;
     for (auto& [id, work] : world_.tasks) {
-      if (work.attempt == 0 || dice_.OneIn(4)) continue;
-      if (dice_.OneIn(10)) {
+      if (work.attempt == 0 || (!faithfully && dice_.OneIn(4))) continue;
+      if (!faithfully && dice_.OneIn(10)) {
         batch.failures.push_back({id, work.attempt + 1, "about another attempt"});
-      } else if (!dice_.OneIn(4)) {
+      } else if (faithfully || !dice_.OneIn(4)) {
         batch.confirmations.push_back({id, std::exchange(work.attempt, 0)});
       } else {
         const bool outdated = dice_.OneIn(2);
@@ -118,6 +119,53 @@ class Simulation {
       }
     }
     Send(std::move(batch));
+  }
+
+  // Victims begin to end or are refused, those that are ending may go, and the budget is told anew.
+  void AnswerDisruptions() {
+    Batch batch;
+    std::set<uint64_t> refused;
+    for (auto& [id, work] : world_.tasks) {
+      if (work.spec.end_time != 0 && dice_.OneIn(2)) batch.releases.push_back(id);
+      if (work.disruption == 0) continue;
+      if (dice_.OneIn(5) && refused.insert(work.disruption).second)
+        batch.disruption_failures.push_back({work.disruption, id});
+      work.leaving_until = 0;
+      if (refused.contains(std::exchange(work.disruption, 0))) continue;
+      work.spec.end_time = world_.now + (dice_.Below(5) * kSecond);
+      work.leaving_until = work.spec.end_time + (30 * kSecond);
+      batch.tasks.push_back(work.spec);
+    }
+    for (const std::string& id : batch.releases) world_.tasks.erase(id);
+    world_.budget.allowed = dice_.Below(3);
+    batch.budgets = {world_.budget};
+    Send(std::move(batch));
+  }
+
+  // Every victim comes back as a new ask, and nothing else changes.
+  void AwaitTheEndOfEvictions() {
+    for (int round = 0, quiet = 0; quiet < 3; ++round) {
+      Expect(round < 200, "evictions never stop");
+      const size_t decided = shim_.history().size();
+      AnswerPlacements(/*faithfully=*/true);
+      Batch batch;
+      for (const auto& [id, work] : world_.tasks) {
+        if (work.disruption == 0) continue;
+        batch.releases.push_back(id);
+        if (work.spec.application.empty()) continue;
+        TaskSpec& again = batch.tasks.emplace_back(work.spec);
+        again.id = "t" + std::to_string(++serial_);
+        again.create_time = (world_.now / kSecond * kSecond) + serial_;
+        again.node.clear();
+      }
+      for (const std::string& id : batch.releases) world_.tasks.erase(id);
+      for (const TaskSpec& ask : batch.tasks) world_.tasks[ask.id] = {ask};
+      batch.budgets = {world_.budget};
+      Send(std::move(batch));
+      world_.now += 40 * kSecond;
+      shim_.Rest();
+      quiet = shim_.history().size() == decided ? quiet + 1 : 0;
+    }
   }
 
   void EndTasks() {
@@ -146,92 +194,31 @@ class Simulation {
       world_.applications.erase(id);
       std::erase_if(world_.tasks, [&](const auto& task) { return task.second.spec.application == id; });
       Send({.removed_applications = {id}});
-    } else {
-      Send({.applications = {world_.applications[id] = {id, dice_.Name("team", 4), "", ++serial_}}});
+      return;
     }
+    const bool holds_room = std::ranges::any_of(world_.tasks, [&](const auto& task) {
+      const TaskSpec& spec = task.second.spec;
+      return spec.application == id && !(spec.node + spec.reserved_node).empty();
+    });
+    if (!holds_room || !world_.applications.contains(id))
+      world_.applications[id] = dice_.MakeApplication(id, ++serial_);
+    Send({.applications = {world_.applications[id]}});
   }
 
   // The stream breaks, perhaps with the core, and the world moves on unseen before the next snapshot.
   void Reconnect() {
-    partition_.Close();
-    const bool core_restarts = dice_.OneIn(2) && !world_.tasks.empty();
-    if (core_restarts) partition_ = Partition(order_);
     std::erase_if(world_.tasks, [&](const auto&) { return dice_.OneIn(10); });
     std::erase_if(world_.nodes, [&](const auto&) { return dice_.OneIn(20); });
     std::erase_if(world_.applications, [&](const auto&) { return dice_.OneIn(20); });
-    told_.clear();
-    session_ = {.epoch = session_.epoch + dice_.Below(2),
-                .max_unconfirmed = dice_.OneIn(2) ? 0U : 1U + dice_.Below(20)};
-    Expect(partition_.Open(session_).ok(), "a newer stream was refused");
-
-    std::vector<Batch> parts(3);
-    for (const auto& [name, node] : world_.nodes) dice_.Pick(parts).nodes.push_back(node);
-    for (const auto& [id, application] : world_.applications) dice_.Pick(parts).applications.push_back(application);
-    for (auto& [id, work] : world_.tasks) {
-      if (std::exchange(work.attempt, 0) != 0 && dice_.OneIn(2)) work.spec.node.clear();
-      if (core_restarts) work = {work.spec};
-      dice_.Pick(parts).tasks.push_back(work.spec);
-    }
-    for (Batch& part : parts) {
-      Send(std::move(part));
-      Expect(!partition_.HasWork(world_.now), "the engine works before the snapshot is complete");
-    }
-    Send({.snapshot_complete = true});
-  }
-
-  [[nodiscard]] bool WindowIsFull() const {
-    return session_.max_unconfirmed != 0 && Recount(world_).unconfirmed >= session_.max_unconfirmed;
-  }
-
-  void Work(int64_t effort) {
-    Decisions out;
-    partition_.Work(world_.now, out, effort);
-    for (const Waiting& waiting : out.waiting) {
-      for (const std::string& ask : waiting.asks) told_[ask] = waiting.refusals;
-    }
-    for (const Placement& placement : out.placements) {
-      CheckPlacement(world_, placement);
-      Expect(!WindowIsFull(), "too many placements are unconfirmed");
-      const std::string& made = placements_.emplace_back(placement.ask + "@" + placement.node);
-      const std::string wanted = NextPlacement(world_, order_);
-      Expect(made == wanted, std::string("the engine placed ").append(made).append(", the reference ").append(wanted));
-      world_.tasks[placement.ask].spec.node = placement.node;
-      world_.tasks[placement.ask].attempt = placement.attempt;
-      told_.erase(placement.ask);
-    }
-  }
-
-  void Settle() {
-    for (int slices = 0; partition_.HasWork(world_.now); ++slices) {
-      Expect(slices < 10'000, "the engine never comes to rest");
-      Work(1 + dice_.Below(5000));
-    }
-    if (WindowIsFull()) return;
-    const std::string missed = NextPlacement(world_, order_);
-    Expect(missed.empty(), "the engine rests although it could place " + missed);
-  }
-
-  // Lets every deadline pass.
-  void Rest() {
-    Settle();
-    for (int wakes = 0; partition_.NextDeadline() != kNever; ++wakes) {
-      Expect(wakes < 1000, "the engine keeps waking without input");
-      world_.now = partition_.NextDeadline();
-      Settle();
-    }
-    CheckReasons(world_, partition_, told_);
+    shim_.Reconnect(dice_.OneIn(2));
   }
 
   Generator dice_;
-  NodeOrder order_;
   size_t node_names_;
   std::vector<std::shared_ptr<const ShapeSpec>> shapes_;
   World world_;
-  Partition partition_;
-  Session session_{.epoch = 1};
+  SimulatedShim shim_{world_, dice_};
   int64_t serial_ = 0;
-  std::map<std::string, Refusals> told_;
-  std::vector<std::string> placements_;
 };
 
 }  // namespace

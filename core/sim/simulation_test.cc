@@ -17,10 +17,14 @@ TEST(SimulationTest, TheEngineAgreesWithTheReference) {
   const uint64_t first = Setting("FIRST_SEED", 1);
   const uint64_t seeds = Setting("SEEDS", 100);
   size_t placements = 0;
+  size_t victims = 0;
   for (uint64_t seed = first; seed < first + seeds; ++seed) {
-    ASSERT_NO_THROW(placements += Simulate(seed).size()) << "seed " << seed;
+    std::vector<std::string> history;
+    EXPECT_NO_THROW(history = Simulate(seed)) << "seed " << seed;
+    for (const std::string& event : history) ++(event.starts_with('-') ? victims : placements);
   }
   EXPECT_GT(placements, 20 * seeds);
+  EXPECT_GT(victims, seeds);
 }
 
 TEST(SimulationTest, ASeedRepeatsExactly) { EXPECT_EQ(Simulate(3), Simulate(3)); }

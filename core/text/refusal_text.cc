@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "common/quantity.h"
 
 namespace berth {
@@ -10,6 +11,13 @@ namespace {
 
 constexpr size_t kMaxLength = 960;
 
+std::string HolderOf(const Refusal& refusal) {
+  if (!refusal.user.empty()) return absl::StrCat("User ", refusal.user, " in queue ", refusal.queue);
+  if (!refusal.group.empty()) return absl::StrCat("Group ", refusal.group, " in queue ", refusal.queue);
+  return absl::StrCat("Queue ", refusal.queue);
+}
+
+// A phrase for a refusal by nodes, and a sentence for any other.
 std::string Describe(const Refusal& refusal) {
   const auto nodes = [&](const char* one, const char* several) {
     return absl::StrCat(refusal.nodes, " ", refusal.nodes == 1 ? one : several);
@@ -36,8 +44,50 @@ std::string Describe(const Refusal& refusal) {
     case Rule::kPlacementFailed:
       return absl::StrCat("The last placement failed and will be tried again: ",
                           refusal.subject.empty() ? "no reason was given" : refusal.subject);
+    case Rule::kNoConfiguration:
+      return absl::StrCat("The scheduler has no valid queue configuration: ", refusal.subject);
+    case Rule::kQueueMissing:
+      return refusal.subject.empty() ? "No placement rule gives it a queue."
+                                     : absl::StrCat("Queue ", refusal.subject, " does not exist.");
+    case Rule::kQueueDenied:
+      return absl::StrCat("User ", refusal.subject, " may not submit to queue ", refusal.queue, ".");
+    case Rule::kQueueDraining:
+      return absl::StrCat("Queue ", refusal.subject, " has been removed, and takes no new applications.");
+    case Rule::kQueueNotLeaf:
+      return absl::StrCat("Queue ", refusal.subject, " is a parent; applications run only in leaves.");
+    case Rule::kQueueInvalid:
+      return absl::StrCat(
+          "Queue ", refusal.subject,
+          " cannot exist: each name has 1 to 64 letters, digits or _:#/@-, and no queue is below a leaf.");
+    case Rule::kResourceLimit:
+      return absl::StrCat(HolderOf(refusal), " is at its limit for ", refusal.subject, ": needs ",
+                          amount(refusal.needed), ", and ", amount(refusal.available), " of ", amount(refusal.limit),
+                          " is left.");
+    case Rule::kApplicationLimit:
+      return absl::StrCat(HolderOf(refusal), " is at its limit of ", refusal.limit, " running application",
+                          refusal.limit == 1 ? "." : "s.");
+    case Rule::kVictimsEnding:
+      return absl::StrCat("Room is reserved on ", refusal.nearest_node, "; waiting for ",
+                          refusal.subject.empty() ? "other work" : refusal.subject, " to end.");
+    case Rule::kDisruptionBudget:
+      return absl::StrCat("Preemption would make room, but disruption budget ", refusal.subject, " forbids it.");
   }
   return {};
+}
+
+std::string DescribeNodes(const Refusals& refusals) {
+  uint32_t untold = 0;
+  for (const Refusal& refusal : refusals) untold += refusal.nodes;
+  std::string text = absl::StrCat("0 of ", untold, " nodes fit");
+  const char* separator = ": ";
+  for (const Refusal& refusal : MostTelling(refusals)) {
+    const std::string part = Describe(refusal);
+    if (refusal.nodes == 0 || text.size() + part.size() > kMaxLength) break;
+    absl::StrAppend(&text, std::exchange(separator, ", "), part);
+    untold -= refusal.nodes;
+  }
+  if (untold > 0) absl::StrAppend(&text, separator, untold, " more for other reasons");
+  return text + ".";
 }
 
 }  // namespace
@@ -50,19 +100,27 @@ Refusals MostTelling(Refusals refusals) {
 
 std::string DescribeRefusals(const Refusals& refusals) {
   if (refusals.empty()) return "Nothing refuses it; it awaits its turn.";
-  if (refusals.front().nodes == 0) return Describe(refusals.front());
-  uint32_t untold = 0;
-  for (const Refusal& refusal : refusals) untold += refusal.nodes;
-  std::string text = absl::StrCat("0 of ", untold, " nodes fit");
-  const char* separator = ": ";
-  for (const Refusal& refusal : MostTelling(refusals)) {
-    const std::string part = Describe(refusal);
-    if (text.size() + part.size() > kMaxLength) break;
-    absl::StrAppend(&text, std::exchange(separator, ", "), part);
-    untold -= refusal.nodes;
+  std::vector<std::string> sentences;
+  if (refusals.front().nodes > 0) sentences.push_back(DescribeNodes(refusals));
+  for (const Refusal& refusal : refusals) {
+    if (refusal.nodes == 0) sentences.push_back(Describe(refusal));
   }
-  if (untold > 0) absl::StrAppend(&text, separator, untold, " more for other reasons");
-  return text + ".";
+  return absl::StrJoin(sentences, " ");
+}
+
+std::string DescribeDisruption(const Disruption& disruption) {
+  const std::string preempted = absl::StrCat("Preempted for ", disruption.ask_name);
+  switch (disruption.reason) {
+    case Disruption::Reason::kGuarantee:
+      return absl::StrCat(preempted, ", whose queue ", disruption.queue, " is below its guarantee.");
+    case Disruption::Reason::kPriority:
+      return absl::StrCat(preempted, ", which has a higher priority.");
+    case Disruption::Reason::kPinned:
+      return absl::StrCat(preempted, ", which can run only on this node.");
+    case Disruption::Reason::kOverMax:
+      return absl::StrCat("Preempted because queue ", disruption.queue, " is over its maximum.");
+  }
+  return {};
 }
 
 }  // namespace berth

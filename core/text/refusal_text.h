@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "core/model/decisions.h"
 #include "core/model/refusal.h"
 
 namespace berth {
@@ -11,8 +12,11 @@ inline constexpr size_t kMaxRefusalsShown = 16;
 // Those that refuse the most nodes first, and at most kMaxRefusalsShown.
 [[nodiscard]] Refusals MostTelling(Refusals refusals);
 
-// One sentence for people, of at most about 1,000 bytes:
+// A sentence or two for people, short however many nodes refuse:
 //   0 of 120 nodes fit: 96 lack memory (needs 48Gi, most free is 41Gi on n17), 24 have taint spot:NoSchedule.
 [[nodiscard]] std::string DescribeRefusals(const Refusals& refusals);
+
+// Why its victims are stopped, as a sentence for their owners.
+[[nodiscard]] std::string DescribeDisruption(const Disruption& disruption);
 
 }  // namespace berth

@@ -1,0 +1,131 @@
+#include "core/engine/preempting.h"
+
+#include <algorithm>
+
+#include "core/engine/disruptions.h"
+#include "core/engine/reservation_changes.h"
+#include "core/preemption/over_max.h"
+#include "core/preemption/planner.h"
+
+namespace berth {
+namespace {
+
+constexpr uint64_t kEffortPerAttempt = 30;
+
+// The asks of a cohort differ only in age: the first that is old enough to reclaim, or else the first.
+TaskId ChooseAsk(Books& books, const Cohort& cohort, Effort& effort) {
+  const State& state = books.state;
+  const TaskId first = cohort.asks.begin()->second;
+  if (Asker(state, first, books.now).reclaims_at() == kNever) return first;
+  const Nanos delay = state.queues[cohort.leaf].policy.preemption_delay;
+  Nanos soonest = kNever;
+  for (const auto& [seniority, ask] : cohort.asks) {
+    effort.Spend(1);
+    const Nanos due = Clamp(Sum{seniority.ask_time} + delay);
+    if (due <= books.now) return ask;
+    soonest = std::min(soonest, due);
+  }
+  books.agenda.WakeAt(soonest);
+  return first;
+}
+
+std::vector<NodeId> NodesBeingVacated(const Books& books) {
+  std::vector<NodeId> nodes;
+  for (const auto& [deadline, task] : books.leaving.soonest_first()) nodes.push_back(books.state.tasks[task].node);
+  return nodes;
+}
+
+void CarryOut(Books& books, TaskId ask, const Plan& plan, Disruption::Reason reason) {
+  const State& state = books.state;
+  if (!plan.victims.empty()) {
+    BeginDisruption(books,
+                    {.ask = state.tasks[ask].name,
+                     .reason = reason,
+                     .ask_name = DisplayName(state, ask),
+                     .queue = state.queues[QueueOf(state, ask)].name},
+                    ask, plan.victims);
+  }
+  Reserve(books, ask, plan.node);
+}
+
+// The budget that would have to give way, or nothing if that would not help either.
+std::string FindObstacle(State& state, TaskId ask, const Candidates& candidates, Suspects& suspects, Effort& effort) {
+  if (!suspects.met_budget()) return "";
+  suspects.IgnoreBudgets();
+  for (const TaskId victim : PlanPreemption(state, ask, candidates, suspects, effort).value_or(Plan{}).victims) {
+    if (std::string budget = suspects.BudgetOf(victim); !budget.empty()) return budget;
+  }
+  return "";
+}
+
+// Returns whether one of the cohort's asks got a reservation. If not, `obstacle` may name a budget.
+bool TryCohort(Books& books, const Cohort& cohort, std::string& obstacle, Effort& effort) {
+  State& state = books.state;
+  effort.Spend(kEffortPerAttempt);
+  const TaskId ask = ChooseAsk(books, cohort, effort);
+  const Asker asker(state, ask, books.now);
+  if (!asker.MayPreempt()) return false;
+  Suspects suspects(state, books.victims, books.refused_victims, effort,
+                    [&](const VictimClass& victims) { return asker.WarrantFor(victims); });
+  if (suspects.classes().empty()) return false;
+  NodeFinder& finder = books.dispatcher.finder();
+  const NodeId with_room = finder.Find(state, cohort.key.shape, effort);
+  if (with_room && !CheckAccount(state, cohort.key.account, DemandOf(state, cohort), When::kNow)) return false;
+
+  const Candidates candidates{finder.EligibleNodes(state, cohort.key.shape, effort), with_room,
+                              NodesBeingVacated(books)};
+  const std::optional<Plan> plan = PlanPreemption(state, ask, candidates, suspects, effort);
+  if (!plan) {
+    obstacle = FindObstacle(state, ask, candidates, suspects, effort);
+    return false;
+  }
+  CarryOut(books, ask, *plan,
+           plan->victims.empty() ? Disruption::Reason{} : suspects.WarrantOf(plan->victims.back())->reason);
+  return true;
+}
+
+void Shed(Books& books, QueueId queue, Effort& effort) {
+  State& state = books.state;
+  Suspects suspects(state, books.victims, books.refused_victims, effort,
+                    [&](const VictimClass& victims) { return OverMaxWarrant(state, queue, victims); });
+  // One at a time, so that a refusal holds up no other.
+  for (const TaskId victim : PlanShedding(state, queue, suspects)) {
+    BeginDisruption(books, {.reason = Disruption::Reason::kOverMax, .queue = state.queues[queue].name}, {}, {victim});
+    books.NoteChange();
+  }
+}
+
+void ShedOverMax(Books& books, Effort& effort) {
+  const State& state = books.state;
+  const std::map<std::string, Nanos> earlier = std::exchange(books.over_max_since, {});
+  if (!state.config || !state.config->preemption_enabled || !state.config->quota_preemption_enabled) return;
+  for (const QueueId id : state.queues) {
+    const Queue& queue = state.queues[id];
+    if (!queue.config || queue.draining || queue.policy.quota_preemption_delay == 0 || OverMax(state, id).empty())
+      continue;
+    const auto known = earlier.find(queue.name);
+    const Nanos since = books.over_max_since[queue.name] = known == earlier.end() ? books.now : known->second;
+    if (const Nanos due = Clamp(Sum{since} + queue.policy.quota_preemption_delay); due > books.now) {
+      books.agenda.WakeAt(due);
+    } else {
+      Shed(books, id, effort);
+    }
+  }
+}
+
+}  // namespace
+
+void Preempt(Books& books, Effort& effort) {
+  if (books.agenda.BeginRound(books.dispatcher.backlog(), books.now)) ShedOverMax(books, effort);
+  while (!effort.Exhausted()) {
+    const CohortId id = books.agenda.First();
+    if (!id) return;
+    const int64_t spent_before = effort.spent();
+    std::string obstacle;
+    if (TryCohort(books, books.dispatcher.backlog().cohorts()[id], obstacle, effort)) continue;
+    books.agenda.Failed(id, effort.spent() - spent_before);
+    if (books.dispatcher.BlameBudget(id, obstacle)) books.reporter.NoteChange(books.now);
+  }
+}
+
+}  // namespace berth

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <set>
+#include <tuple>
+
+#include "core/model/nanos.h"
+#include "core/queues/backlog.h"
+
+namespace berth {
+
+// Which cohorts to try preemption for, and when. A new one is tried at once. One that failed is tried again only in a
+// round that follows a change, and rounds are spaced by what they cost.
+class Agenda {
+ public:
+  // Call when a cohort gets an ask, and when it goes.
+  void Add(const Backlog& backlog, CohortId id);
+  void Drop(CohortId id);
+
+  // The cohort of highest priority that is to be tried, or none. It stays until it is dropped or has failed.
+  [[nodiscard]] CohortId First() const { return entries_.empty() ? CohortId{} : std::get<CohortId>(*entries_.begin()); }
+  void Failed(CohortId id, int64_t effort);
+
+  void NoteChange(Nanos now);
+  void WakeAt(Nanos time) { round_at_ = std::min(round_at_, time); }
+  // Returns whether one was due.
+  bool BeginRound(const Backlog& backlog, Nanos now);
+  [[nodiscard]] Nanos NextRound() const { return round_at_; }
+
+ private:
+  using Entry = std::tuple<int64_t, Seniority, CohortId>;
+  enum class Status : uint8_t { kUntried, kListed, kFailed };
+
+  std::set<Entry> entries_;
+  Column<CohortId, Entry> entry_of_;
+  Column<CohortId, Status> status_;
+  Nanos round_at_ = kNever;
+  int64_t failed_effort_ = 0;  // Since the last round began.
+};
+
+}  // namespace berth

@@ -1,0 +1,154 @@
+#include "core/preemption/planner.h"
+
+#include <algorithm>
+#include <ranges>
+#include <tuple>
+
+#include "core/placement/free_room.h"
+#include "core/queues/limits.h"
+
+namespace berth {
+namespace {
+
+// How many workable nodes to compare: once no other can have less important victims, and in any case.
+constexpr int kEnoughEquals = 32;
+constexpr int kEnoughNodes = 500;
+
+class Planner {
+ public:
+  Planner(State& state, TaskId ask, Suspects& suspects, Effort& effort)
+      : state_(state),
+        request_(RequestOf(state, ask)),
+        account_(state.applications[state.tasks[ask].application].account),
+        suspects_(suspects),
+        effort_(effort) {}
+
+  std::optional<Plan> Search(const Candidates& candidates) {
+    if (const Resources over = OverQuota(); !over.empty()) {
+      elsewhere_ = suspects_.Holding(over);
+      Trial trial(state_);
+      if (!StopUntilNone(trial, elsewhere_, [&] { return OverQuota(); })) return std::nullopt;
+    }
+    if (candidates.with_room) return PlanOn(candidates.with_room);
+    for (const NodeId node : candidates.being_vacated) {
+      if (!candidates.eligible.Contains(node) || !HasRoom(state_.nodes[node], request_, When::kEventually)) continue;
+      return PlanOn(node);
+    }
+    effort_.Spend(candidates.being_vacated.size());
+    return SearchNodesOfSuspects(candidates.eligible);
+  }
+
+ private:
+  struct Cost {
+    Importance most_important;
+    size_t victims = 0;
+    Sum negated_oldest = 0;
+
+    friend std::strong_ordering operator<=>(const Cost&, const Cost&) = default;
+  };
+
+  std::optional<Plan> SearchNodesOfSuspects(NodeSet unseen) {
+    std::optional<Plan> best;
+    Cost lowest;
+    int workable = 0;
+    for (const Suspects::Class& each : suspects_.classes()) {
+      // A node not seen yet has no suspect less important than these.
+      const Importance floor = each.warrant.importance;
+      for (const TaskId suspect : std::views::reverse(suspects_.MembersOf(each))) {
+        if (best && (lowest.most_important < floor ||
+                     workable >= (lowest.most_important == floor ? kEnoughEquals : kEnoughNodes))) {
+          return best;
+        }
+        effort_.Spend(1);
+        const NodeId node = state_.tasks[suspect].node;
+        if (!unseen.Contains(node)) continue;
+        unseen.Erase(node);
+        std::optional<Plan> plan = PlanOn(node);
+        if (!plan) continue;
+        ++workable;
+        if (const Cost cost = CostOf(*plan); !best || cost < lowest) {
+          lowest = cost;
+          best = std::move(plan);
+        }
+      }
+    }
+    return best;
+  }
+
+  std::optional<Plan> PlanOn(NodeId id) {
+    const Node& node = state_.nodes[id];
+    const auto too_small = [&](const Amount& need) {
+      const Amount* capacity = FindAmount(node.capacity, need.resource);
+      return capacity == nullptr || capacity->value < need.value;
+    };
+    if (std::ranges::any_of(request_, too_small)) return std::nullopt;
+    Trial trial(state_);
+    if (!StopUntilNone(trial, suspects_.On(id), [&] { return Lacking(node); }) ||
+        !StopUntilNone(trial, elsewhere_, [&] { return OverQuota(); })) {
+      return std::nullopt;
+    }
+    // A victim taken later may have made an earlier one needless. The most important get the first chance.
+    std::vector<TaskId> stopped = trial.stopped();
+    std::ranges::stable_sort(stopped, {}, [&](TaskId victim) { return suspects_.WarrantOf(victim)->importance; });
+    Plan plan{.node = id};
+    for (const TaskId victim : std::views::reverse(stopped)) {
+      const BudgetId budget = state_.budget_victims.OwnerOf(victim);
+      trial.Spare(victim);
+      if (HasRoom(node, request_, When::kEventually) && OverQuota().empty()) continue;
+      trial.Stop(victim, budget);
+      plan.victims.push_back(victim);
+    }
+    std::ranges::reverse(plan.victims);
+    return plan;
+  }
+
+  // Stops suspects in order until nothing is wanted. False if they run out first.
+  bool StopUntilNone(Trial& trial, const std::vector<TaskId>& suspects, absl::FunctionRef<Resources()> find_wanted) {
+    Resources wanted = find_wanted();
+    for (const TaskId suspect : suspects) {
+      if (wanted.empty()) break;
+      if (suspects_.TryToStop(trial, suspect, wanted)) wanted = find_wanted();
+    }
+    return wanted.empty();
+  }
+
+  [[nodiscard]] Resources Lacking(const Node& node) const {
+    Resources lacking;
+    for (const Amount& need : request_) {
+      if (Lacks(node, need, When::kEventually)) lacking.push_back(need);
+    }
+    return lacking;
+  }
+
+  [[nodiscard]] Resources OverQuota() const {
+    Resources over;
+    if (!CheckAccount(state_, account_, {request_}, When::kEventually)) return over;
+    for (const Amount& need : request_) {
+      if (CheckAccount(state_, account_, {Resources{need}}, When::kEventually)) over.push_back(need);
+    }
+    return over;
+  }
+
+  [[nodiscard]] Cost CostOf(const Plan& plan) const {
+    if (plan.victims.empty()) return {.most_important = {.priority = std::numeric_limits<int64_t>::min()}};
+    const auto created = [&](TaskId victim) { return state_.tasks[victim].create_time; };
+    return {suspects_.WarrantOf(plan.victims.back())->importance, plan.victims.size(),
+            -Sum{created(std::ranges::min(plan.victims, {}, created))}};
+  }
+
+  State& state_;
+  const Resources& request_;
+  AccountId account_;
+  Suspects& suspects_;
+  Effort& effort_;
+  std::vector<TaskId> elsewhere_;  // Suspects on any node, for when a quota is in the way.
+};
+
+}  // namespace
+
+std::optional<Plan> PlanPreemption(State& state, TaskId ask, const Candidates& candidates, Suspects& suspects,
+                                   Effort& effort) {
+  return Planner(state, ask, suspects, effort).Search(candidates);
+}
+
+}  // namespace berth

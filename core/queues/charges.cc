@@ -1,0 +1,83 @@
+#include "core/queues/charges.h"
+
+#include <algorithm>
+
+#include "core/queues/priorities.h"
+
+namespace berth {
+namespace {
+
+// Adds the task's request to one part of the load of a node and of each of its quotas.
+void ChargeLoads(State& state, TaskId id, NodeId node, Totals Load::* part, int sign) {
+  const Resources& request = RequestOf(state, id);
+  (state.nodes[node].load.*part).Add(request, sign);
+  const ApplicationId application = state.tasks[id].application;
+  if (!application || !state.applications[application].account) return;
+  for (const QuotaId quota : state.accounts[state.applications[application].account].quotas) {
+    (state.quotas[quota].load.*part).Add(request, sign);
+  }
+}
+
+void ChargeWaiting(State& state, TaskId id, int sign) {
+  const Task& task = state.tasks[id];
+  const Resources& request = RequestOf(state, id);
+  Application& application = state.applications[task.application];
+  application.pending.Add(request, sign);
+  int32_t priority = task.priority;
+  for (QueueId above = application.queue; above; above = state.queues[above].parent) {
+    Queue& queue = state.queues[above];
+    queue.pending.Add(request, sign);
+    priority = CarryPriority(queue.policy, priority);
+    if ((queue.pending_priorities[priority] += sign) == 0) queue.pending_priorities.erase(priority);
+  }
+  if (!task.reserved_on) return;
+  ChargeReservation(state, id, sign);
+  application.reservations += sign;
+  if (sign > 0) {
+    state.node_reservations.Add(task.reserved_on, id);
+    state.reserved.Insert(id);
+  } else {
+    state.node_reservations.Remove(id);
+    state.reserved.Erase(id);
+  }
+}
+
+void NoteMostUsed(const State& state, Application& application) {
+  NamedAmounts& most_used = application.life.most_used;
+  for (const Totals::Entry& used : application.used) {
+    const std::string& name = state.resources[used.resource].name;
+    auto most = std::ranges::find(most_used, name, &NamedAmounts::value_type::first);
+    if (most == most_used.end()) most = most_used.emplace(most, name, 0);
+    most->second = std::max(most->second, Clamp(used.value));
+  }
+}
+
+}  // namespace
+
+void Charge(State& state, TaskId id, int sign) {
+  const Task& task = state.tasks[id];
+  if (task.phase == Phase::kWaiting) return ChargeWaiting(state, id, sign);
+  ChargeLoads(state, id, task.node, &Load::used, sign);
+  if (task.leaving) ChargeLeaving(state, id, sign);
+  if (task.phase == Phase::kPlaced) state.unconfirmed += sign;
+  if (sign > 0) {
+    state.node_tasks.Add(task.node, id);
+  } else {
+    state.node_tasks.Remove(id);
+  }
+  if (!task.application) return;
+  Application& application = state.applications[task.application];
+  application.used.Add(RequestOf(state, id), sign);
+  application.allocations += sign;
+  if (sign > 0) NoteMostUsed(state, application);
+}
+
+void ChargeReservation(State& state, TaskId id, int sign) {
+  if (const NodeId node = state.tasks[id].reserved_on) ChargeLoads(state, id, node, &Load::reserved, sign);
+}
+
+void ChargeLeaving(State& state, TaskId id, int sign) {
+  ChargeLoads(state, id, state.tasks[id].node, &Load::leaving, sign);
+}
+
+}  // namespace berth

@@ -1,0 +1,48 @@
+#include "core/reservation/reservation.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "core/placement/eligibility.h"
+#include "core/placement/free_room.h"
+#include "core/queues/charges.h"
+#include "core/queues/limits.h"
+
+namespace berth {
+
+Prospect ProspectOn(State& state, TaskId ask, NodeId node) {
+  const Task& task = state.tasks[ask];
+  const Shape& shape = state.shapes[task.shape];
+  if (!state.nodes[node].declared || CheckFixedRules(shape.spec->constraints, state.nodes[node].spec)) {
+    return Prospect::kNone;
+  }
+  const Application& application = state.applications[task.application];
+  const auto fits = [&](When when) {
+    return HasRoom(state.nodes[node], shape.request, when) &&
+           !CheckAccount(state, application.account, {shape.request, !application.started}, when);
+  };
+  ChargeReservation(state, ask, -1);
+  const Prospect prospect = fits(When::kNow)          ? Prospect::kNow
+                            : fits(When::kEventually) ? Prospect::kEventually
+                                                      : Prospect::kNone;
+  ChargeReservation(state, ask, 1);
+  return prospect;
+}
+
+Refusal ExplainReservation(const State& state, TaskId ask) {
+  constexpr size_t kNamesShown = 3;
+  const NodeId node = state.tasks[ask].reserved_on;
+  std::vector<std::string> names;
+  for (const TaskId task : state.victims.Of(ask).empty() ? state.node_tasks.Of(node) : state.victims.Of(ask)) {
+    if (state.tasks[task].leaving) names.push_back(DisplayName(state, task));
+  }
+  std::ranges::sort(names);
+  const bool more = names.size() > kNamesShown;
+  if (more) names.resize(kNamesShown);
+  return {.rule = Rule::kVictimsEnding,
+          .subject = absl::StrCat(absl::StrJoin(names, ", "), more ? " and others" : ""),
+          .nearest_node = state.nodes[node].name};
+}
+
+}  // namespace berth

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/engine/partition.h"
+#include "core/sim/generator.h"
+#include "core/sim/world.h"
+
+namespace berth::sim {
+
+// Joins a world to the real engine. It checks each decision, and then lets the world learn of it.
+class SimulatedShim {
+ public:
+  SimulatedShim(World& world, Generator& dice) : world_(world), dice_(dice) {}
+
+  // These follow a change that the world has already made.
+  void Send(Batch batch);
+  void Configure();
+  // Sends a snapshot, to a new core if `core_restarts`.
+  void Reconnect(bool core_restarts);
+
+  // A copy must carry on exactly as the original would.
+  void ContinueWithACopy() { partition_ = Partition(partition_); }
+
+  void Work(int64_t effort);
+  // Until the engine has nothing to do now.
+  void Settle();
+  // Lets deadlines pass until none is near, and checks what waiting asks were told.
+  void Rest();
+
+  [[nodiscard]] const State& state() const { return partition_.state(); }
+  // Placements as "ask@node", and victims as "-victim".
+  [[nodiscard]] const std::vector<std::string>& history() const { return history_; }
+
+ private:
+  void Listen();
+  void OnPlacement(const Placement& placement);
+  void OnReservation(const Reservation& reservation, const std::vector<Disruption>& disruptions);
+  [[nodiscard]] bool WindowIsFull() const;
+
+  World& world_;
+  Generator& dice_;
+  Partition partition_;
+  Session session_{.epoch = 1};
+  std::map<std::string, Refusals> told_;
+  std::vector<std::string> history_;
+};
+
+}  // namespace berth::sim
