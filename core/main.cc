@@ -66,9 +66,11 @@ int main(int argc, char** argv) {
   }
   std::unique_ptr<berth::ConfigFile> file = *std::move(opened);
   if (file) file->Watch([&](const std::shared_ptr<const berth::Config>& config) { (*rpc)->SetConfigFile(config); });
+  berth::History history;
+  history.Start((*rpc)->reader());
   const auto http = berth::HttpServer::Start(
       absl::GetFlag(FLAGS_http), [&](const berth::HttpRequest& request, const berth::HttpResponder& respond) {
-        respond(berth::AnswerRest((*rpc)->reader(), request));
+        respond(berth::AnswerRest((*rpc)->reader(), history, request));
       });
   if (!http.ok()) {
     berth::LogError("--http: %s", http.status().message());

@@ -196,17 +196,33 @@ void WriteMembers(Writer& out, const Field& field, Section section) {
   }
 }
 
+template <typename Writer>
+void WriteExtra(Writer& out, absl::string_view key, const TextMap& extra) {
+  if (extra.empty()) return;
+  out.Key(key);
+  out.BeginObject();
+  for (const auto& [name, value] : extra) {
+    out.Key(name);
+    out.String(value);
+  }
+  out.EndObject();
+}
+
 }  // namespace
 
-std::string ConfigAsYaml(const Config& config) {
+std::string ConfigAsYaml(const Config& config, const TextMap& extra) {
   YamlWriter yaml;
-  WriteSection(yaml, FullDocument(config).top(), Section::kDocument);
+  yaml.BeginObject();
+  WriteMembers(yaml, FullDocument(config).top(), Section::kDocument);
+  WriteExtra(yaml, "extra", extra);
+  yaml.EndObject();
   return yaml.Take();
 }
 
-std::string ConfigAsJson(const Config& config) {
+std::string ConfigAsJson(const Config& config, const TextMap& extra) {
   JsonWriter json;
   WriteMembers(json.BeginObject(), FullDocument(config).top(), Section::kDocument);
+  WriteExtra(json, "Extra", extra);
   return json.Key("DeadlockDetectionEnabled").Bool(false).Key("DeadlockTimeoutSeconds").Int(0).EndObject().Take();
 }
 

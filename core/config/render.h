@@ -8,8 +8,8 @@
 // place and a checksum. Safe on any thread.
 namespace berth {
 
-// ParseConfig reads it back.
-std::string ConfigAsYaml(const Config& config);
-std::string ConfigAsJson(const Config& config);
+// `extra` holds the settings that were stored beside the file. Without any, ParseConfig reads the YAML back.
+std::string ConfigAsYaml(const Config& config, const TextMap& extra = {});
+std::string ConfigAsJson(const Config& config, const TextMap& extra = {});
 
 }  // namespace berth

@@ -1,117 +1,99 @@
 #include "core/rest/rest_api.h"
 
 #include <algorithm>
-#include <array>
+#include <optional>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
-#include "common/json_writer.h"
-#include "core/rest/node_json.h"
+#include "core/rest/routes.h"
 
 namespace berth {
 namespace {
 
-// Nodes and allocations written per visit to the engine's thread: about a millisecond.
-constexpr size_t kItemsPerRead = 500;
+using Path = absl::Span<const std::string>;
 
-using Parameters = std::vector<std::string>;
+// Remembers that a read was refused, since an answer made of the others would be incomplete.
+class RequestReader : public HostReader {
+ public:
+  explicit RequestReader(HostReader& host) : host_(host) {}
 
-HttpResponse Json(int status, JsonWriter& json) {
-  return {.status = status,
-          .content_type = "application/json; charset=UTF-8",
-          .headers = {{"Access-Control-Allow-Origin", "*"},
-                      {"Access-Control-Allow-Methods", "GET, OPTIONS"},
-                      {"Access-Control-Allow-Headers", "X-Requested-With,Content-Type,Accept,Origin"}},
-          .body = json.Take()};
-}
-
-HttpResponse Error(int status, absl::string_view message) {
-  JsonWriter json;
-  json.BeginObject().Key("status_code").Int(status).Key("message").String(message);
-  return Json(status, json.Key("description").String(message).EndObject());
-}
-
-// Returns an error, or nothing if `read` ran.
-std::optional<HttpResponse> ReadState(HostReader& reader, const std::string& name,
-                                      absl::FunctionRef<void(const State&)> read) {
-  const Partition* partition = nullptr;
-  const bool running = reader.Read([&](const Host& host) {
-    partition = host.Find(name);
-    if (partition != nullptr) read(partition->state());
-  });
-  if (!running) return Error(503, "The core is stopping");
-  if (partition == nullptr) return Error(404, "Partition not found");
-  return std::nullopt;
-}
-
-HttpResponse GetHealth(HostReader& reader, const Parameters& /*parameters*/) {
-  return reader.Read([](const Host&) {}) ? HttpResponse::Text(200, "ok\n") : HttpResponse::Text(503, "stopping\n");
-}
-
-HttpResponse GetNodes(HostReader& reader, const Parameters& parameters) {
-  JsonWriter json;
-  json.BeginArray();
-  for (NodeId next{0}; next;) {
-    const auto error = ReadState(reader, parameters[0], [&](const State& state) {
-      next = state.nodes.FirstFrom(next.index);
-      for (size_t items = 0; next && items < kItemsPerRead; next = state.nodes.FirstFrom(next.index + 1)) {
-        if (state.nodes[next].declared) WriteNode(json, state, parameters[0], next);
-        items += 1 + state.node_tasks.Of(next).size();
-      }
-    });
-    if (error) return *error;
+  bool Read(absl::FunctionRef<void(const Host&)> read) override {
+    stopped_ = stopped_ || !host_.Read(read);
+    return !stopped_;
   }
-  return Json(200, json.EndArray());
-}
+  [[nodiscard]] bool stopped() const { return stopped_; }
 
-HttpResponse GetNode(HostReader& reader, const Parameters& parameters) {
-  JsonWriter json;
-  bool found = false;
-  const auto error = ReadState(reader, parameters[0], [&](const State& state) {
-    const NodeId node = state.nodes.Find(parameters[1]);
-    found = node && state.nodes[node].declared;
-    if (found) WriteNode(json, state, parameters[0], node);
-  });
-  if (error) return *error;
-  return found ? Json(200, json) : Error(404, "Node not found");
-}
-
-struct Route {
-  absl::string_view pattern;  // "*" stands for a parameter.
-  HttpResponse (*answer)(HostReader&, const Parameters&);
+ private:
+  HostReader& host_;
+  bool stopped_ = false;
 };
 
-constexpr std::array kRoutes = {
-    Route{"healthz", GetHealth},
-    Route{"ws/v1/partition/*/nodes", GetNodes},
-    Route{"ws/v1/partition/*/node/*", GetNode},
-};
-
-std::optional<Parameters> Match(absl::string_view pattern, const std::vector<std::string>& path) {
+bool Matches(absl::string_view pattern, Path path, std::vector<std::string>& parameters) {
   const std::vector<absl::string_view> parts = absl::StrSplit(pattern, '/');
-  if (parts.size() != path.size()) return std::nullopt;
-  Parameters parameters;
+  if (parts.size() != path.size()) return false;
+  parameters.clear();
   for (size_t i = 0; i < parts.size(); ++i) {
     if (parts[i] == "*") {
       parameters.push_back(path[i]);
     } else if (parts[i] != path[i]) {
-      return std::nullopt;
+      return false;
     }
   }
-  return parameters;
+  return true;
+}
+
+struct Match {
+  const Route* route = nullptr;
+  std::optional<std::string> partition;
+  std::vector<std::string> parameters;
+};
+
+Match FindRoute(Path path) {
+  constexpr size_t kPrefixSteps = 4;
+  Match match;
+  if (Matches("ws/v1/partition/*", path.subspan(0, kPrefixSteps), match.parameters)) {
+    match.partition = match.parameters[0];
+    path.remove_prefix(kPrefixSteps);
+  }
+  for (const Route& route : match.partition ? PartitionRoutes() : CoreRoutes()) {
+    if (!Matches(route.pattern, path, match.parameters)) continue;
+    match.route = &route;
+    break;
+  }
+  return match;
+}
+
+HttpResponse Answer(const Match& match, Call call) {
+  if (!match.partition) return match.route->answer(call);
+  std::vector<PartitionReader> partitions = PartitionReader::All(call.host);
+  auto partition = std::ranges::find(partitions, *match.partition, &PartitionReader::name);
+  // YuniKorn ignores the name in these routes, so scripts may have any.
+  if (partitions.size() == 1 && absl::StartsWith(match.route->pattern, "usage/")) partition = partitions.begin();
+  if (partition == partitions.end()) return ErrorAnswer(404, "Partition not found");
+  call.partition = &*partition;
+  return match.route->answer(call);
 }
 
 }  // namespace
 
-HttpResponse AnswerRest(HostReader& reader, const HttpRequest& request) {
-  for (const Route& route : kRoutes) {
-    const std::optional<Parameters> parameters = Match(route.pattern, request.path);
-    if (!parameters) continue;
-    if (request.method == "GET") return route.answer(reader, *parameters);
-    HttpResponse refusal = HttpResponse::Text(405, "Method Not Allowed\n");
-    refusal.headers.emplace_back("Allow", "GET");
-    return refusal;
+HttpResponse AnswerRest(HostReader& host, const History& history, const HttpRequest& request) {
+  const Match match = FindRoute(request.path);
+  if (match.route == nullptr) return HttpResponse::Text(404, "404 page not found\n");
+  const char* methods = match.route->method == "GET" ? "GET, OPTIONS" : "OPTIONS, POST";
+  HttpResponse response;
+  if (request.method == match.route->method) {
+    RequestReader reader(host);
+    response = Answer(match, {request, reader, history, match.parameters});
+    if (reader.stopped()) response = ErrorAnswer(503, "The core is stopping");
+  } else {
+    response =
+        request.method == "OPTIONS" ? HttpResponse::Text(200, "") : HttpResponse::Text(405, "Method Not Allowed\n");
+    response.headers.emplace_back("Allow", methods);
   }
-  return HttpResponse::Text(404, "404 page not found\n");
+  response.headers.emplace_back("Access-Control-Allow-Origin", "*");
+  response.headers.emplace_back("Access-Control-Allow-Methods", methods);
+  response.headers.emplace_back("Access-Control-Allow-Headers", "X-Requested-With,Content-Type,Accept,Origin");
+  return response;
 }
 
 }  // namespace berth

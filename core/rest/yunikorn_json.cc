@@ -1,6 +1,12 @@
 #include "core/rest/yunikorn_json.h"
 
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/time/time.h"
+
 namespace berth {
+
+absl::string_view YuniKornName(absl::string_view resource) { return resource == "cpu" ? "vcore" : resource; }
 
 ResourceMap ToResourceMap(const State& state, const Resources& resources) {
   ResourceMap map;
@@ -8,11 +14,24 @@ ResourceMap ToResourceMap(const State& state, const Resources& resources) {
   return map;
 }
 
+ResourceMap ToResourceMap(const State& state, const Totals& totals) {
+  ResourceMap map;
+  for (const Totals::Entry& entry : totals) map[YuniKornName(state.resources[entry.resource].name)] += entry.value;
+  return map;
+}
+
+ResourceMap ToResourceMap(const NamedAmounts& amounts) {
+  ResourceMap map;
+  for (const auto& [name, value] : amounts) map[YuniKornName(name)] += value;
+  return map;
+}
+
 void AddTo(ResourceMap& map, const State& state, const Resources& resources) {
-  for (const Amount& amount : resources) {
-    const std::string& name = state.resources[amount.resource].name;
-    map[name == "cpu" ? "vcore" : name] += amount.value;
-  }
+  for (const Amount& amount : resources) map[YuniKornName(state.resources[amount.resource].name)] += amount.value;
+}
+
+void AddTo(ResourceMap& map, const ResourceMap& more) {
+  for (const auto& [name, value] : more) map[name] += value;
 }
 
 void WriteIfSet(JsonWriter& json, absl::string_view key, absl::string_view text) {
@@ -30,6 +49,27 @@ void WriteIfSet(JsonWriter& json, absl::string_view key, const ResourceMap& map)
   json.EndObject();
 }
 
+void WriteIfSet(JsonWriter& json, absl::string_view key, const TextMap& map) {
+  if (map.empty()) return;
+  json.Key(key).BeginObject();
+  for (const auto& [name, value] : map) json.Key(name).String(value);
+  json.EndObject();
+}
+
+void WriteIfSet(JsonWriter& json, absl::string_view key, const std::vector<std::string>& texts) {
+  if (texts.empty()) return;
+  json.Key(key).BeginArray();
+  for (const std::string& text : texts) json.String(text);
+  json.EndArray();
+}
+
+void WriteRawIfSet(JsonWriter& json, absl::string_view key, const std::vector<std::string>& values) {
+  if (values.empty()) return;
+  json.Key(key).BeginArray();
+  for (const std::string& value : values) json.Raw(value);
+  json.EndArray();
+}
+
 void WriteIfTrue(JsonWriter& json, absl::string_view key, bool flag) {
   if (flag) json.Key(key).Bool(true);
 }
@@ -41,6 +81,15 @@ ResourceMap Percentages(const ResourceMap& used, const ResourceMap& whole) {
     if (total != whole.end() && total->second > 0) percentages[name] = value * 100 / total->second;
   }
   return percentages;
+}
+
+std::string GoDuration(Nanos span) {
+  const Nanos minutes = span / (60 * kSecond);
+  const Nanos rest = span % (60 * kSecond);
+  if (span != 0 && span < kSecond) return absl::FormatDuration(absl::Nanoseconds(span));
+  std::string text = minutes >= 60 ? absl::StrCat(minutes / 60, "h") : "";
+  if (minutes > 0) absl::StrAppend(&text, minutes % 60, "m");
+  return text + absl::StrFormat("%.11gs", static_cast<double>(rest) / kSecond);
 }
 
 }  // namespace berth

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "common/json_writer.h"
 #include "core/model/state.h"
@@ -12,15 +13,27 @@ namespace berth {
 // Amounts by YuniKorn's names for the resources, in order.
 using ResourceMap = absl::btree_map<std::string, Sum>;
 
+absl::string_view YuniKornName(absl::string_view resource);
+
 ResourceMap ToResourceMap(const State& state, const Resources& resources);
+ResourceMap ToResourceMap(const State& state, const Totals& totals);
+ResourceMap ToResourceMap(const NamedAmounts& amounts);
 void AddTo(ResourceMap& map, const State& state, const Resources& resources);
+void AddTo(ResourceMap& map, const ResourceMap& more);
 
 void WriteIfSet(JsonWriter& json, absl::string_view key, absl::string_view text);
 void WriteIfSet(JsonWriter& json, absl::string_view key, int64_t number);
 void WriteIfSet(JsonWriter& json, absl::string_view key, const ResourceMap& map);
+void WriteIfSet(JsonWriter& json, absl::string_view key, const TextMap& map);
+void WriteIfSet(JsonWriter& json, absl::string_view key, const std::vector<std::string>& texts);
 void WriteIfTrue(JsonWriter& json, absl::string_view key, bool flag);
+// A list of values that are JSON already.
+void WriteRawIfSet(JsonWriter& json, absl::string_view key, const std::vector<std::string>& values);
 
 // What part of each resource of `whole` is used, in truncated percent.
 ResourceMap Percentages(const ResourceMap& used, const ResourceMap& whole);
+
+// As Go prints one: "0s", "250ms", "1m30s", "1h0m0s".
+std::string GoDuration(Nanos span);
 
 }  // namespace berth
