@@ -1,6 +1,7 @@
 // Drives a fresh berth-core over gRPC as a shim would, and prints how many asks it placed in how long.
 #include <grpcpp/grpcpp.h>
 
+#include <array>
 #include <chrono>
 #include <condition_variable>
 #include <cstdio>
@@ -19,6 +20,8 @@ ABSL_FLAG(int, nodes, 5000, "How many nodes to declare.");
 ABSL_FLAG(int, asks, 100'000, "How many asks to place. They come in 8 sizes, and up to 40 fit on a node.");
 ABSL_FLAG(int, applications, 200, "How many applications share the asks.");
 ABSL_FLAG(int, namespaces, 20, "How many namespaces, and so queues, share the applications.");
+ABSL_FLAG(bool, queue_tree, false,
+          "Configure 1,000 queues, three levels deep and with guarantees and maximums, in place of one per namespace.");
 
 namespace berth {
 namespace {
@@ -50,10 +53,27 @@ void AddAsk(int index, v1::Update& update) {
   ask.mutable_labels()->insert({{"app", ask.application()}, {"role", "executor"}});
 }
 
+// Ten children at each of three levels, named q0 to q9.
+std::string QueueList(size_t level) {
+  constexpr std::array kCpus = {30'000, 2000, 100};
+  if (level == kCpus.size()) return "";
+  std::string list = ", queues: [";
+  for (int i = 0; i < 10; ++i) {
+    const int cpus = kCpus.at(level);
+    absl::StrAppendFormat(&list, "{name: q%d, resources: {guaranteed: {vcore: %d}, max: {vcore: %d}}%s},\n", i,
+                          cpus + i, cpus * 1000, QueueList(level + 1));
+  }
+  return list + "]";
+}
+
 std::deque<v1::Update> MakeSnapshot() {
   std::deque<v1::Update> updates(1);
   updates.back().mutable_hello()->set_epoch(1);
   updates.back().mutable_hello()->set_shim("drive");
+  if (absl::GetFlag(FLAGS_queue_tree)) {
+    updates.back().mutable_configuration()->set_queues_yaml(
+        absl::StrCat("partitions: [{name: default, queues: [{name: root, submitacl: '*'", QueueList(0), "}]}]"));
+  }
   for (int size = 1; size <= kSizes; ++size) {
     v1::Shape& shape = *updates.back().add_shapes();
     shape.set_id(size);
@@ -69,6 +89,7 @@ std::deque<v1::Update> MakeSnapshot() {
     v1::Application& application = *update.add_applications();
     application.set_id(ApplicationId(index));
     application.set_namespace_(NamespaceOf(index));
+    application.set_queue(absl::StrFormat("root.q%d.q%d.q%d", index % 10, index / 10 % 10, index / 100 % 10));
   });
   add(absl::GetFlag(FLAGS_asks), AddAsk);
   updates.back().set_snapshot_complete(true);

@@ -165,7 +165,10 @@ void FailPlacement(Books& books, Failure failure) {
 }
 
 void ResumeDueAsks(Books& books) {
-  while (const TaskId id = books.retries.PopDue(books.now)) books.Edit(id, [](Task& /*task*/) {});
+  while (const TaskId id = books.retries.PopDue(books.now)) {
+    books.Edit(id, [](Task& /*task*/) {});
+    books.NoteChange();
+  }
 }
 
 }  // namespace berth

@@ -83,7 +83,7 @@ class Chooser {
     }
     const Queue& nearest = state_.queues[NearestQueue(state_, path)];
     if (nearest.name == path && path != kRecoveryQueue) return path;
-    if (!IsValidPath(path) || (nearest.is_leaf && rule.create)) {
+    if (!IsValidPath(path) || (nearest.is_leaf && (rule.create || (rule.parent && !absolute)))) {
       invalid_ = {.rule = Rule::kQueueInvalid, .subject = path.substr(0, 512)};
       return "";
     }
