@@ -213,7 +213,7 @@ def test_an_application(busy):
         "applicationState": "Running",
         "user": "ann",
         "groups": ["dev"],
-        "stateLog": [{"time": ANY, "applicationState": state} for state in ("New", "Accepted", "Running")],
+        "stateLog": [{"time": ANY, "applicationState": state} for state in ("Accepted", "Running")],
         "maxRequestPriority": 5,
         "startTime": application["stateLog"][-1]["time"] // 10**6,
         "resourceHistory": {},

@@ -162,8 +162,8 @@ TEST(RenderTest, TheChecksumIgnoresItsOwnLine) {
 
 class ConfigFileTest : public testing::Test {
  protected:
-  ConfigFileTest() { std::filesystem::create_directory(folder_); }
-  ~ConfigFileTest() override { std::filesystem::remove_all(folder_); }
+  void SetUp() override { std::filesystem::create_directory(folder_); }
+  void TearDown() override { std::filesystem::remove_all(folder_); }
 
   static void Write(const std::string& path, absl::string_view text) { std::ofstream(path) << text; }
   static std::string WithQueue(absl::string_view name) {

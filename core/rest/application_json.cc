@@ -72,6 +72,17 @@ std::deque<ApplicationCopy> CopyFinished(PartitionReader& reader, Stage stage) {
   return copies;
 }
 
+void WriteStateLog(JsonWriter& json, absl::Span<const Life::Change> changes) {
+  // YuniKorn logs transitions, and so not the state that an application starts in.
+  if (!changes.empty() && changes.front().stage == Stage::kNew) changes.remove_prefix(1);
+  if (changes.empty()) return;
+  json.Key("stateLog").BeginArray();
+  for (const Life::Change& change : changes) {
+    json.BeginObject().Key("time").Int(change.time).Key("applicationState").String(NameOf(change.stage)).EndObject();
+  }
+  json.EndArray();
+}
+
 void Write(JsonWriter& json, const ApplicationCopy& copy, absl::string_view partition) {
   const ApplicationSpec& spec = copy.facts.spec;
   const Life& life = copy.facts.life;
@@ -89,11 +100,7 @@ void Write(JsonWriter& json, const ApplicationCopy& copy, absl::string_view part
   WriteIfSet(json, "user", spec.user);
   WriteIfSet(json, "groups", GroupsOf(spec));
   if (copy.facts.refusal) json.Key("rejectedMessage").String(DescribeRefusals({*copy.facts.refusal}));
-  if (!life.changes.empty()) json.Key("stateLog").BeginArray();
-  for (const Life::Change& change : life.changes) {
-    json.BeginObject().Key("time").Int(change.time).Key("applicationState").String(NameOf(change.stage)).EndObject();
-  }
-  if (!life.changes.empty()) json.EndArray();
+  WriteStateLog(json, life.changes);
   WriteIfTrue(json, "hasReserved", !copy.reservations.empty());
   WriteIfSet(json, "reservations", copy.reservations);
   WriteIfSet(json, "maxRequestPriority", copy.top_priority);
