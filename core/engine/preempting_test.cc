@@ -93,6 +93,19 @@ TEST(PriorityTest, IsOffInAFileUnlessSetAndStaysWithinGuarantees) {
   EXPECT_THAT(Reclaimed(TestConfig(Guaranteed("b", "10"), enabled), "b", "b", 9), ElementsAre("at once"));
 }
 
+TEST(ReclaimTest, PushesNoOtherResourceOfTheVictimBelowItsGuarantee) {
+  // The victim's queue uses 4 of memory. A guarantee that it does not reach protects nothing.
+  for (const auto& [memory, victims] : {std::pair("2", 1), {"4", 0}, {"9", 1}}) {
+    TestCluster cluster(TestConfig(Guaranteed("a", "2") + "," + Guaranteed("b", std::string("1, memory: ") + memory)));
+    const auto shape = MakeShape({{"cpu", 2000}, {"memory", 2}});
+    cluster.Send({.nodes = {{"n1", {{"cpu", 4000}, {"memory", 100}}}},
+                  .applications = {TestApplication("a", "a"), TestApplication("b", "b")},
+                  .tasks = {{"b1", "b", shape, "n1"}, {"b2", "b", shape, "n1"}, TestAsk("a1", 2, "a")}});
+    cluster.Pass(kDelay);
+    EXPECT_THAT(cluster.TakeVictims(), SizeIs(victims)) << memory;
+  }
+}
+
 TEST(ReclaimTest, TakesNoMoreVictimsThanNeededAndNotTheDriver) {
   TestCluster cluster(TestConfig(Guaranteed("a", "4") + ", {name: b}"));
   Batch batch{.nodes = {TestNode("n1", 7)}, .applications = {TestApplication("a", "a"), TestApplication("b", "b")}};

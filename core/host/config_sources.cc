@@ -1,6 +1,5 @@
 #include "core/host/config_sources.h"
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "core/config/parse.h"
 
@@ -9,7 +8,7 @@ namespace {
 
 const PartitionConfig* FindPart(const Config& config, const std::string& partition) {
   for (const PartitionConfig& part : config.partitions) {
-    if (config.built_in || absl::EqualsIgnoreCase(part.name, partition)) return &part;
+    if (config.built_in || part.name == partition) return &part;
   }
   return nullptr;
 }

@@ -86,7 +86,7 @@ void WriteStateLog(JsonWriter& json, absl::Span<const Life::Change> changes) {
 void Write(JsonWriter& json, const ApplicationCopy& copy, absl::string_view partition) {
   const ApplicationSpec& spec = copy.facts.spec;
   const Life& life = copy.facts.life;
-  json.BeginObject().Key("applicationID").String(spec.id);
+  json.BeginObject().Key("applicationID").String(YuniKornId(spec.id, spec.scope));
   WriteIfSet(json, "usedResource", copy.used);
   WriteIfSet(json, "maxUsedResource", ToResourceMap(life.most_used));
   WriteIfSet(json, "pendingResource", copy.pending);
@@ -144,8 +144,18 @@ bool WriteApplication(JsonWriter& json, PartitionReader& reader, const std::stri
   ApplicationId id;
   reader.Read([&](const State& state) { id = state.applications.Find(name); });
   const auto wanted = [&](const State& state, const Application& one) {
-    return one.name == name && Matches(state, one, filter);
+    return (one.name == name || YuniKornId(one) == name) && Matches(state, one, filter);
   };
+  if (!id) {
+    // Several namespaces may use the name. The oldest application answers to it.
+    uint64_t oldest = std::numeric_limits<uint64_t>::max();
+    reader.VisitAll(&State::applications, kRowsToCount, [&](const State& state, ApplicationId other) {
+      const Application& application = state.applications[other];
+      if (application.sequence > oldest || !wanted(state, application)) return;
+      oldest = application.sequence;
+      id = other;
+    });
+  }
   const std::deque<ApplicationCopy> copies = CopyLive(reader, {id}, wanted, kAsksExplained);
   WriteAll(json, copies, reader.name());
   return !copies.empty();

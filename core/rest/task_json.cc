@@ -39,7 +39,7 @@ void BeginTask(JsonWriter& json, const State& state, TaskId id) {
   json.Key("priority").String(absl::StrCat(task.priority));
   if (!task.application) return;
   WriteIfSet(json, "requestTime", task.create_time);
-  json.Key("applicationId").String(state.applications[task.application].name);
+  json.Key("applicationId").String(YuniKornId(state.applications[task.application]));
   WriteIfTrue(json, "originator", task.preemption.originator);
 }
 

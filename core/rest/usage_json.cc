@@ -50,8 +50,8 @@ class Usage {
       const Application& application = state.applications[id];
       const std::string& holder = users_ ? application.spec.user : application.group;
       if (!application.queue || !application.started || !wanted(holder)) return;
-      running.push_back({application.name, holder, application.group, state.queues[application.queue].name,
-                         ToResourceMap(state, application.used)});
+      running.push_back({std::string(YuniKornId(application)), holder, application.group,
+                         state.queues[application.queue].name, ToResourceMap(state, application.used)});
     });
     reader.VisitAll(&State::queues, kRowsToCopy, [&](const State& state, QueueId id) {
       const Queue& queue = state.queues[id];

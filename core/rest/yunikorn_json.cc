@@ -8,6 +8,15 @@ namespace berth {
 
 absl::string_view YuniKornName(absl::string_view resource) { return resource == "cpu" ? "vcore" : resource; }
 
+absl::string_view YuniKornId(const Application& application) {
+  return YuniKornId(application.name, application.spec.scope);
+}
+
+absl::string_view YuniKornId(absl::string_view id, absl::string_view scope) {
+  const size_t slash = id.rfind('/');
+  return slash != absl::string_view::npos && id.substr(0, slash) == scope ? id.substr(slash + 1) : id;
+}
+
 ResourceMap ToResourceMap(const State& state, const Resources& resources) {
   ResourceMap map;
   AddTo(map, state, resources);

@@ -15,6 +15,10 @@ using ResourceMap = absl::btree_map<std::string, Sum>;
 
 absl::string_view YuniKornName(absl::string_view resource);
 
+// "train" for the id "ml/train" in the namespace ml, since scripts know an application by its pods' label.
+absl::string_view YuniKornId(const Application& application);
+absl::string_view YuniKornId(absl::string_view id, absl::string_view scope);
+
 ResourceMap ToResourceMap(const State& state, const Resources& resources);
 ResourceMap ToResourceMap(const State& state, const Totals& totals);
 ResourceMap ToResourceMap(const NamedAmounts& amounts);
