@@ -41,11 +41,11 @@ class Chooser {
       return application_.recorded_queue;
     }
     for (const PlacementRule& rule : state_.config->rules) {
-      const std::string path = PathOf(rule);
+      std::string path = PathOf(rule);
       if (!path.empty() && Accepts(path)) return path;
       if (invalid_) return *invalid_;
     }
-    if (const std::string fallback = "root.default"; state_.queues.Find(fallback) && Accepts(fallback)) return fallback;
+    if (std::string fallback = "root.default"; state_.queues.Find(fallback) && Accepts(fallback)) return fallback;
     return first_refusal_.value_or(Refusal{.rule = Rule::kQueueMissing});
   }
 

@@ -28,17 +28,17 @@ bool ItemReader::AtMost(absl::string_view field, size_t count, size_t limit, abs
   return count <= limit || Require(false, field, absl::StrCat(count, " ", unit, " is over the limit of ", limit));
 }
 
-const std::string& ItemReader::Text(absl::string_view field, const std::string& text) {
+std::string ItemReader::Text(absl::string_view field, const std::string& text) {
   AtMost(field, text.size(), kMaxTextBytes, "bytes");
   return text;
 }
 
-const std::string& ItemReader::Path(absl::string_view field, const std::string& text) {
+std::string ItemReader::Path(absl::string_view field, const std::string& text) {
   AtMost(field, text.size(), kMaxPathBytes, "bytes");
   return text;
 }
 
-const std::string& ItemReader::Name(absl::string_view field, const std::string& text) {
+std::string ItemReader::Name(absl::string_view field, const std::string& text) {
   Require(!text.empty(), field, "must not be empty");
   return Text(field, text);
 }
@@ -46,7 +46,10 @@ const std::string& ItemReader::Name(absl::string_view field, const std::string& 
 Labels ItemReader::ReadLabels(absl::string_view field, const TextMap& labels) {
   if (labels.empty() || !AtMost(field, labels.size(), kMaxEntries, "entries")) return {};
   absl::InlinedVector<Labels::Label, 16> list;
-  for (const auto& [key, value] : labels) list.emplace_back(Text(field, key), Text(field, value));
+  for (const auto& [key, value] : labels) {
+    AtMost(field, std::max(key.size(), value.size()), kMaxTextBytes, "bytes");
+    list.emplace_back(key, value);
+  }
   return Labels(absl::MakeSpan(list));
 }
 

@@ -25,10 +25,10 @@ class ItemReader {
  public:
   using TextMap = google::protobuf::Map<std::string, std::string>;
 
-  const std::string& Text(absl::string_view field, const std::string& text);
-  const std::string& Path(absl::string_view field, const std::string& text);
+  std::string Text(absl::string_view field, const std::string& text);
+  std::string Path(absl::string_view field, const std::string& text);
   // Text that must not be empty.
-  const std::string& Name(absl::string_view field, const std::string& text);
+  std::string Name(absl::string_view field, const std::string& text);
   std::string Scope(const std::string& text) { return text.empty() ? "default" : Text("namespace", text); }
   Labels ReadLabels(absl::string_view field, const TextMap& labels);
 

@@ -40,7 +40,7 @@ void SimulatedShim::Reconnect(bool core_restarts) {
   }
   const Batch* configured_after = &dice_.Pick(parts);
   for (Batch& part : parts) {
-    Send(std::move(part));
+    Send(part);
     if (&part == configured_after) Configure();
     Expect(!partition_.HasWork(world_.now), "the engine works before the snapshot is complete");
   }
