@@ -77,6 +77,7 @@ ConfigurationResult Host::Configure(const std::string& name, ShimConfiguration o
 }
 
 void Host::Apply(const std::string& name, Batch batch, Nanos now) {
+  now_ = now;
   Hosted& hosted = partitions_.at(name);
   if (batch.snapshot_complete && hosted.partition.in_snapshot()) {
     hosted.sources.EndSnapshot();
@@ -87,6 +88,7 @@ void Host::Apply(const std::string& name, Batch batch, Nanos now) {
 }
 
 Nanos Host::Work(Nanos now) {
+  now_ = now;
   Nanos next = kNever;
   for (auto& [name, hosted] : partitions_) {
     if (hosted.peer != nullptr && !hosted.peer->CanSend()) continue;

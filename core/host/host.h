@@ -51,6 +51,8 @@ class Host {
   // Gives each partition one slice. Returns when to call again if no input comes first: `now` if work remains.
   Nanos Work(Nanos now);
 
+  // The time of the latest Apply or Work, for a peer that answers decisions from inside its Send.
+  [[nodiscard]] Nanos now() const { return now_; }
   // Null if there is none. A partition is never removed.
   [[nodiscard]] const Partition* Find(const std::string& name) const;
   [[nodiscard]] const std::map<std::string, Hosted>& partitions() const { return partitions_; }
@@ -62,6 +64,7 @@ class Host {
   Hosted* FindOrAdd(const std::string& name, Nanos now);
 
   PartitionOptions options_;
+  Nanos now_ = 0;
   std::shared_ptr<const Config> file_;
   std::map<std::string, Hosted> partitions_;
 };

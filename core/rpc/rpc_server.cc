@@ -16,7 +16,9 @@
 #include "core/rpc/queries.h"
 #include "core/rpc/schedule_handler.h"
 #include "core/rpc/stream_listener.h"
+#include "core/si/adapter.h"
 #include "grpc/health/v1/health.pb.h"
+#include "si/v1/si.grpc.pb.h"
 
 namespace berth {
 namespace {
@@ -49,6 +51,26 @@ class QueryService final : public v1::Query::Service {
   HostReader& reader_;
 };
 
+using SiBase = si::v1::Scheduler::WithRawMethod_UpdateAllocation<si::v1::Scheduler::WithRawMethod_UpdateApplication<
+    si::v1::Scheduler::WithRawMethod_UpdateNode<si::v1::Scheduler::Service>>>;
+
+class SiService final : public SiBase {
+ public:
+  SiService(EngineThread& engine, SiAdapter& adapter) : engine_(engine), adapter_(adapter) {}
+
+  grpc::Status RegisterResourceManager(grpc::ServerContext* /*context*/,
+                                       const si::v1::RegisterResourceManagerRequest* request,
+                                       si::v1::RegisterResourceManagerResponse* /*response*/) override {
+    absl::Status status = absl::UnavailableError("the core is stopping");
+    engine_.Run([&](Nanos now) { status = adapter_.Register(*request, now); });
+    return ToGrpc(status);
+  }
+
+ private:
+  EngineThread& engine_;
+  SiAdapter& adapter_;
+};
+
 void Configure(grpc::ServerBuilder& builder) {
   // Otherwise a second core would share the port silently.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
@@ -64,22 +86,28 @@ void Configure(grpc::ServerBuilder& builder) {
 class Server final : public RpcServer {
  public:
   Server(HostPort address, Host& host, grpc::ServerBuilder& builder)
-      : address_(std::move(address)), host_(host), engine_(host, builder.AddCompletionQueue()), queries_(engine_) {
+      : address_(std::move(address)),
+        host_(host),
+        engine_(host, builder.AddCompletionQueue()),
+        queries_(engine_),
+        adapter_(host),
+        si_(engine_, adapter_) {
     int port = 0;
     Configure(builder);
     builder.AddListeningPort(address_.ToString(), grpc::InsecureServerCredentials(), &port);
-    builder.RegisterService(&scheduler_).RegisterService(&queries_);
+    builder.RegisterService(&scheduler_).RegisterService(&queries_).RegisterService(&si_);
     server_ = builder.BuildAndStart();
     if (!server_) return;
     address_.port = static_cast<uint16_t>(port);
-    for (const char* service : {v1::Scheduler::service_full_name(), v1::Query::service_full_name()}) {
+    for (const char* service :
+         {v1::Scheduler::service_full_name(), v1::Query::service_full_name(), si::v1::Scheduler::service_full_name()}) {
       server_->GetHealthCheckService()->SetServingStatus(service, true);
     }
-    listeners_.emplace_back(
-        [this](grpc::ServerContext* context, StreamListener::RawStream* stream, Completion* tag) {
-          scheduler_.RequestSchedule(context, stream, &engine_.queue(), &engine_.queue(), tag);
-        },
-        [&host](Stream& stream) { return MakeScheduleHandler(host, stream); });
+    Listen(scheduler_, &ScheduleService::RequestSchedule,
+           [&host](Stream& stream) { return MakeScheduleHandler(host, stream); });
+    Listen(si_, &SiService::RequestUpdateAllocation, adapter_.HandlersOf(SiMethod::kAllocation));
+    Listen(si_, &SiService::RequestUpdateApplication, adapter_.HandlersOf(SiMethod::kApplication));
+    Listen(si_, &SiService::RequestUpdateNode, adapter_.HandlersOf(SiMethod::kNode));
     engine_.Start();
   }
 
@@ -103,11 +131,24 @@ class Server final : public RpcServer {
   }
 
  private:
+  using ScheduleService = v1::Scheduler::WithRawMethod_Schedule<v1::Scheduler::Service>;
+
+  template <typename Service, typename Request>
+  void Listen(Service& service, Request request, StreamHandlerFactory make_handler) {
+    listeners_.emplace_back(
+        [this, &service, request](grpc::ServerContext* context, StreamListener::RawStream* stream, Completion* tag) {
+          (service.*request)(context, stream, &engine_.queue(), &engine_.queue(), tag);
+        },
+        std::move(make_handler));
+  }
+
   HostPort address_;
   Host& host_;
   EngineThread engine_;
-  v1::Scheduler::WithRawMethod_Schedule<v1::Scheduler::Service> scheduler_;
+  ScheduleService scheduler_;
   QueryService queries_;
+  SiAdapter adapter_;
+  SiService si_;
   std::unique_ptr<grpc::Server> server_;
   std::list<StreamListener> listeners_;
 };

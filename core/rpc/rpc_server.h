@@ -8,7 +8,7 @@
 
 namespace berth {
 
-// Serves berth.v1, with reflection and health, and runs the engine's thread, until it is destroyed.
+// Serves berth.v1 and si.v1, with reflection and health, and runs the engine's thread, until it is destroyed.
 class RpcServer {
  public:
   // From here on the host, which must outlive the server, may be reached only through reader().
