@@ -182,11 +182,11 @@ TEST_F(SiTest, AVictimKeepsItsRoomUntilItsReleaseReturns) {
   EXPECT_EQ(Asks(ReleaseText("x", "victim", "PREEMPTED_BY_SCHEDULER")), Lines{"y/urgent on n1"});
 }
 
-TEST_F(SiTest, WithoutAPolicyNothingPreemptsOrIsPreempted) {
+TEST_F(SiTest, WithoutAPolicyATaskNeverPreemptsAndIsOptedOut) {
   Contend("preemptionPolicy {allowPreemptSelf: true}", "");
   EXPECT_EQ(Asks(), Lines{});
-  Contend("", "preemptionPolicy {allowPreemptOther: true}");
-  EXPECT_EQ(Asks(), Lines{});
+  EXPECT_FALSE(TaskNamed("victim").preemption.opted_out);
+  EXPECT_TRUE(TaskNamed("urgent").preemption.opted_out);
 }
 
 TEST_F(SiTest, OnlyAValidRegistrationOfTheSameManagerStartsAfresh) {

@@ -154,8 +154,10 @@ TaskSpec AllocationReader::Read(const si::v1::Allocation& allocation, ItemReader
   for (const auto& [name, value] : allocation.allocationtags()) {
     absl::string_view key = name;
     if (absl::ConsumePrefix(&key, "kubernetes.io/label/")) {
+      // Checked apart, since `labels` must point into the message and the reader returns copies.
       if (key.size() > kMaxTextBytes) reader.Text(kTags, std::string(key));
-      labels.emplace_back(key, reader.Text(kTags, value));
+      if (value.size() > kMaxTextBytes) reader.Text(kTags, value);
+      labels.emplace_back(key, value);
     } else if (key == "kubernetes.io/meta/podName") {
       task.name = reader.Text(kTags, value);
     } else if (key == "kubernetes.io/meta/namespace" && !value.empty()) {
