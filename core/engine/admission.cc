@@ -37,9 +37,11 @@ void Admit(State& state, ApplicationId id) {
   std::variant<std::string, Refusal> choice = ChooseQueue(state, application.spec);
   std::string path;
   application.refusal = nullptr;
+  state.refused.Erase(id);
   application.queued_in_snapshot = state.snapshot;
   if (Refusal* refusal = std::get_if<Refusal>(&choice)) {
     application.refusal = std::make_shared<const Refusal>(std::move(*refusal));
+    state.refused.Insert(id);
     const auto has_node = [&](TaskId task) { return static_cast<bool>(state.tasks[task].node); };
     if (std::ranges::any_of(state.application_tasks.Of(id), has_node)) path = std::string(kRecoveryQueue);
   } else {
@@ -50,6 +52,13 @@ void Admit(State& state, ApplicationId id) {
   if (!path.empty()) JoinQueue(state, id, path);
 }
 
+void AdmitAnew(Books& books, ApplicationId id) {
+  Suspend(books, id);
+  Admit(books.state, id);
+  Resume(books, id);
+  ApplyQueueQuota(books, id);
+}
+
 void ApplyQueueQuota(Books& books, ApplicationId id) {
   State& state = books.state;
   const Application& application = state.applications[id];
@@ -57,6 +66,8 @@ void ApplyQueueQuota(Books& books, ApplicationId id) {
   if (!quota || !application.queue || application.refusal) return;
   const Queue& queue = state.queues[application.queue];
   if (queue.config || queue.overrides == *quota) return;
+  // A recorded queue may be another namespace's.
+  if (queue.name == application.spec.recorded_queue && !RulesLeadTo(state, application.spec, queue.name)) return;
   const std::vector<ApplicationId>& members = state.queue_applications.Of(application.queue);
   for (const ApplicationId member : members) Suspend(books, member);
   OverrideSettings(state, application.queue, *quota);
@@ -71,7 +82,8 @@ void Reconfigure(Books& books, std::shared_ptr<const PartitionConfig> config, st
     const Application& application = state.applications[id];
     if (!application.declared || application.life.stage == Stage::kCompleted) continue;
     // A snapshot's configuration may come after its applications, and still governs them.
-    if (!application.refusal && !(books.in_snapshot && application.queued_in_snapshot == state.snapshot)) continue;
+    if (!application.refusal && !(books.in_snapshot && application.queued_in_snapshot > state.complete_snapshot))
+      continue;
     LeaveQueue(state, id);
     to_admit.push_back(id);
   }

@@ -16,6 +16,8 @@ void Resume(Books& books, ApplicationId id);
 // Moves a suspended application to the queue that the rules give it. If they refuse, it is in the recovery queue if it
 // has allocations, and otherwise in none.
 void Admit(State& state, ApplicationId id);
+// The same for one that is not suspended.
+void AdmitAnew(Books& books, ApplicationId id);
 
 // Applies the quota that an application brings to its queue, if that is dynamic.
 void ApplyQueueQuota(Books& books, ApplicationId id);

@@ -154,5 +154,49 @@ TEST(LifeTest, KeepsOnlyTheNewestFinished) {
   EXPECT_EQ(cluster.partition.state().finished[0].spec.id, "y");
 }
 
+std::string CreatesOnRequest(const std::string& queues) {
+  return TestConfig(queues, "", "placementrules: [{name: provided, create: true}]");
+}
+
+TEST(DynamicQueueTest, TakesThePlaceOfADrainedQueueForThoseWhoWaited) {
+  TestCluster cluster(CreatesOnRequest("{name: a}, {name: z}"));
+  cluster.Send({.nodes = {TestNode("n1", 8)}, .applications = {TestApplication("old", "a")}});
+  cluster.Configure(CreatesOnRequest("{name: z}"));
+  ApplicationSpec waiting = TestApplication("new", "a");
+  waiting.queue_quota = QueueQuota{.max = {{"cpu", 2000}}};
+  cluster.Send({.applications = {waiting}, .tasks = {TestAsk("p", 2, "new"), TestAsk("q", 2, "new")}});
+  EXPECT_THAT(cluster.Send({.removed_applications = {"old"}}), IsEmpty());
+  EXPECT_THAT(cluster.Pass(kSecond), ElementsAre("p@n1"));
+}
+
+TEST(RecordedQueueTest, IsMadeAgainWhateverTheLabelSaysNow) {
+  ApplicationSpec application = TestApplication("app", "edited");
+  application.recorded_queue = "root.a";
+  EXPECT_EQ(Outcome(CreatesOnRequest("{name: z}"), application), "root.a");
+  EXPECT_EQ(Outcome("", application), "root.default");
+}
+
+TEST(RecordedQueueTest, DoesNotTakeTheQuotaOfAnotherNamespace) {
+  TestCluster cluster;
+  const ApplicationSpec guest{
+      .id = "guest", .scope = "poor", .recorded_queue = "root.rich", .queue_quota = QueueQuota{.max = {{"cpu", 1000}}}};
+  cluster.Send({.nodes = {TestNode("n1", 8)}, .applications = {{"owner", "rich"}, guest}});
+  EXPECT_EQ(cluster.QueueOf("guest"), "root.rich");
+  EXPECT_THAT(cluster.Send({.tasks = {TestAsk("p", 4, "owner")}}), ElementsAre("p@n1"));
+}
+
+TEST(ReloadTest, GovernsTheApplicationsOfAnInterruptedSnapshot) {
+  TestCluster cluster;
+  Batch batch{
+      .nodes = {TestNode("n1", 8)}, .applications = {TestApplication("x", "a")}, .tasks = {TestAsk("p", 8, "x")}};
+  ASSERT_TRUE(cluster.partition.Open({.epoch = 1}).ok());
+  cluster.Send(batch);
+  ASSERT_TRUE(cluster.partition.Open({.epoch = 1}).ok());
+  cluster.Configure(TestConfig("{name: a, resources: {max: {vcore: 1}}}"));
+  batch.snapshot_complete = true;
+  EXPECT_THAT(cluster.Send(batch), IsEmpty());
+  EXPECT_EQ(cluster.QueueOf("x"), "root.a");
+}
+
 }  // namespace
 }  // namespace berth

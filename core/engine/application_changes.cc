@@ -3,6 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "core/engine/admission.h"
 #include "core/engine/application_life.h"
+#include "core/queues/placement_rules.h"
 
 namespace berth {
 namespace {
@@ -53,6 +54,26 @@ void UndeclareApplication(Books& books, ApplicationId id) {
   if (application.declared) EndLife(books, id);
   application.declared = application.implicit = false;
   SettleApplication(books, id);
+}
+
+void RetryRefusedApplications(Books& books) {
+  State& state = books.state;
+  if (NextRetryOfRefused(books) > books.now) return;
+  books.refused_tried_at = books.now;
+  state.queues_came_or_went = false;
+  for (const ApplicationId id : std::vector(state.refused.ids())) {
+    const Application& application = state.applications[id];
+    const std::variant<std::string, Refusal> choice = ChooseQueue(state, application.spec);
+    const Refusal* refusal = std::get_if<Refusal>(&choice);
+    if (refusal != nullptr && *refusal == *application.refusal) continue;
+    AdmitAnew(books, id);
+    SettleApplication(books, id);
+    books.NoteChange();
+  }
+}
+
+Nanos NextRetryOfRefused(const Books& books) {
+  return books.state.queues_came_or_went && !books.state.refused.empty() ? books.refused_tried_at + kSecond : kNever;
 }
 
 ApplicationId ApplicationFor(Books& books, const TaskSpec& task) {

@@ -94,9 +94,7 @@ void SettleApplication(Books& books, ApplicationId id) {
   }
   if (application.refusal && (application.allocations > 0) != static_cast<bool>(application.queue) && has_tasks) {
     // Into the recovery queue, or out of it.
-    Suspend(books, id);
-    Admit(state, id);
-    Resume(books, id);
+    AdmitAnew(books, id);
   }
   UpdateStarted(books, id, has_tasks);
   if (!application.declared) {
@@ -124,6 +122,7 @@ void EndLife(Books& books, ApplicationId id) {
   LeaveQueue(state, id);
   application.life = {.stage = Stage::kCompleted};
   application.refusal = nullptr;
+  state.refused.Erase(id);
   application.declared &= state.application_tasks.Of(id).empty();
   Resume(books, id);
 }

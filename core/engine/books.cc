@@ -5,6 +5,23 @@
 #include "core/queues/charges.h"
 
 namespace berth {
+namespace {
+
+bool IsBeingVacated(const Load& load) {
+  return std::ranges::any_of(load.leaving,
+                             [&](const Totals::Entry& each) { return each.value > load.reserved[each.resource]; });
+}
+
+// Whether a reservation's prospect may depend on this quota, with or without a task of this size.
+bool IsTight(const Quota& quota, const Resources& request) {
+  return std::ranges::any_of(quota.max, [&](const Amount& max) {
+    const Amount* held = FindAmount(request, max.resource);
+    const Sum reserved = quota.load.reserved[max.resource];
+    return held != nullptr && reserved > 0 && quota.load.used[max.resource] + reserved + held->value > max.value;
+  });
+}
+
+}  // namespace
 
 void Books::Enter(TaskId id) {
   Charge(state, id, 1);
@@ -47,10 +64,13 @@ void Books::NoteLoadChange(TaskId id, bool entered) {
     if (account) dispatcher.QuotasLoosened(state, account);
     doubted_reservations.Erase(id);
   }
+  if (task.leaving || task.reserved_on) {
+    IsBeingVacated(state.nodes[node].load) ? being_vacated.Insert(node) : being_vacated.Erase(node);
+  }
   if (state.reserved.empty()) return;
   DoubtReservationsOn(node);
   all_reservations_doubted |= account && std::ranges::any_of(state.accounts[account].quotas, [&](QuotaId quota) {
-                                return !state.quotas[quota].max.empty() && !state.quotas[quota].load.reserved.empty();
+                                return IsTight(state.quotas[quota], RequestOf(state, id));
                               });
 }
 

@@ -58,11 +58,13 @@ class Books {
   IdSet<TaskId> untold_held;
   Pauses retries;  // Asks whose placement failed.
   Deadlines<ApplicationId> completing;
+  Nanos refused_tried_at = 0;
 
   VictimIndex victims;
   Agenda agenda;
   Pauses refused_victims;
   Deadlines<TaskId> leaving;                    // When each counts as overdue.
+  IdSet<NodeId> being_vacated;                  // Where more is leaving than is reserved.
   std::map<std::string, Nanos> over_max_since;  // By queue.
   IdSet<TaskId> doubted_reservations;
   bool all_reservations_doubted = false;

@@ -30,6 +30,7 @@ void Partition::Configure(std::shared_ptr<const PartitionConfig> config, std::st
   books_.now = now;
   Reconfigure(books_, std::move(config), std::move(problem));
   for (const ApplicationId id : books_.state.applications) SettleApplication(books_, id);
+  books_.agenda.SetFloor(std::nullopt);
   books_.NoteChange();
 }
 
@@ -69,9 +70,11 @@ void Partition::Apply(Batch batch, Nanos now) {
   for (const DisruptionFailure& failure : batch.disruption_failures) FailDisruption(books_, failure);
   if (batch.snapshot_complete && std::exchange(books_.in_snapshot, false)) {
     ForgetWhatSnapshotOmitted();
+    state.complete_snapshot = state.snapshot;
     RestoreReservations(books_);
     deciding_ = true;
   }
+  books_.agenda.SetFloor(std::nullopt);
   books_.NoteChange();
 }
 
@@ -114,13 +117,14 @@ void Partition::Work(Nanos now, int64_t slice_effort) {
   books_.now = now;
   if (!books_.in_snapshot) AgeApplications(books_);
   if (!deciding_) return;
+  RetryRefusedApplications(books_);
   ResumeDueAsks(books_);
   AgeDisruptions(books_);
   // Each part has effort of its own, so that none can starve the next.
   Effort placing(slice_effort);
   Place(placing);
   Effort preempting(slice_effort);
-  if (!CouldPlace() || !MayPlace()) Preempt(books_, preempting);
+  if (SetPreemptionFloor(preempting)) Preempt(books_, preempting);
   Effort reporting(slice_effort);
   Report(reporting);
 }
@@ -133,6 +137,15 @@ void Partition::Place(Effort& effort) {
     PlaceAsk(books_, choice->ask, choice->node);
     effort.Spend(kEffortPerPlacement);
   }
+}
+
+bool Partition::SetPreemptionFloor(Effort& effort) {
+  books_.agenda.SetFloor(std::nullopt);
+  if (MayPlace()) return !CouldPlace();
+  // An urgent ask need not wait for a backlog to drain, but none may reserve the room of an ask that goes before it.
+  const std::optional<Dispatcher::Choice> next = books_.dispatcher.Next(books_.state, effort);
+  if (next) books_.agenda.SetFloor(books_.state.tasks[next->ask].priority);
+  return next || !books_.dispatcher.HasWork();
 }
 
 void Partition::Report(Effort& effort) {
@@ -153,8 +166,8 @@ bool Partition::HasWork(Nanos now) const {
 Nanos Partition::NextDeadline() const {
   const Nanos aging = books_.in_snapshot ? kNever : NextAging(books_);
   if (!deciding_) return aging;
-  return std::min({aging, books_.retries.Next(), books_.leaving.Next(), books_.refused_victims.Next(),
-                   books_.agenda.NextRound(), books_.reporter.NextDeadline()});
+  return std::min({aging, NextRetryOfRefused(books_), books_.retries.Next(), books_.leaving.Next(),
+                   books_.refused_victims.Next(), books_.agenda.NextRound(), books_.reporter.NextDeadline()});
 }
 
 Refusals Partition::Explain(TaskId ask) const {

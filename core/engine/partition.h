@@ -56,6 +56,8 @@ class Partition {
   [[nodiscard]] bool CouldPlace() const;
   [[nodiscard]] bool IsSettled() const;
   void Place(Effort& effort);
+  // Returns whether preemption may be tried at all.
+  bool SetPreemptionFloor(Effort& effort);
   void Report(Effort& effort);
 
   Books books_;

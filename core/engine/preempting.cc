@@ -6,6 +6,7 @@
 #include "core/engine/reservation_changes.h"
 #include "core/preemption/over_max.h"
 #include "core/preemption/planner.h"
+#include "core/preemption/takeover.h"
 
 namespace berth {
 namespace {
@@ -29,12 +30,6 @@ TaskId ChooseAsk(Books& books, const Cohort& cohort, Effort& effort) {
   return first;
 }
 
-std::vector<NodeId> NodesBeingVacated(const Books& books) {
-  std::vector<NodeId> nodes;
-  for (const auto& [deadline, task] : books.leaving.soonest_first()) nodes.push_back(books.state.tasks[task].node);
-  return nodes;
-}
-
 void CarryOut(Books& books, TaskId ask, const Plan& plan, Disruption::Reason reason) {
   const State& state = books.state;
   if (!plan.victims.empty()) {
@@ -52,28 +47,43 @@ void CarryOut(Books& books, TaskId ask, const Plan& plan, Disruption::Reason rea
 std::string FindObstacle(State& state, TaskId ask, const Candidates& candidates, Suspects& suspects, Effort& effort) {
   if (!suspects.met_budget()) return "";
   suspects.IgnoreBudgets();
-  for (const TaskId victim : PlanPreemption(state, ask, candidates, suspects, effort).value_or(Plan{}).victims) {
-    if (std::string budget = suspects.BudgetOf(victim); !budget.empty()) return budget;
-  }
-  return "";
+  const std::optional<Plan> plan = PlanPreemption(state, ask, candidates, suspects, effort);
+  Trial trial(state);
+  return plan ? suspects.FirstBudgetToRefuse(trial, plan->victims) : "";
 }
 
-// Returns whether one of the cohort's asks got a reservation. If not, `obstacle` may name a budget.
+// Takes over the reservation of an ask that this one could stop as soon as it ran. Returns whether there is one.
+bool TakeOver(Books& books, const Asker& asker, TaskId ask, Effort& effort) {
+  const TaskId loser = FindReservationToTake(books.state, asker, ask, effort);
+  if (!loser) return false;
+  // The shim acts on a message's reservations first, so what was decided while this one held goes out before.
+  if (!books.said.placements.empty() || !books.said.reservations.empty()) {
+    effort.SpendAll();
+    return true;
+  }
+  const NodeId node = books.state.tasks[loser].reserved_on;
+  CancelReservation(books, loser);
+  Reserve(books, ask, node);
+  return true;
+}
+
+// Returns whether the cohort is worth another try. If not, `obstacle` may name a budget.
 bool TryCohort(Books& books, const Cohort& cohort, std::string& obstacle, Effort& effort) {
   State& state = books.state;
   effort.Spend(kEffortPerAttempt);
   const TaskId ask = ChooseAsk(books, cohort, effort);
   const Asker asker(state, ask, books.now);
   if (!asker.MayPreempt()) return false;
-  Suspects suspects(state, books.victims, books.refused_victims, effort,
-                    [&](const VictimClass& victims) { return asker.WarrantFor(victims); });
-  if (suspects.classes().empty()) return false;
   NodeFinder& finder = books.dispatcher.finder();
   const NodeId with_room = finder.Find(state, cohort.key.shape, effort);
   if (with_room && !CheckAccount(state, cohort.key.account, DemandOf(state, cohort), When::kNow)) return false;
+  if (TakeOver(books, asker, ask, effort)) return true;
+  Suspects suspects(state, books.victims, books.refused_victims, effort,
+                    [&](const VictimClass& victims) { return asker.WarrantFor(victims); });
+  if (suspects.classes().empty()) return false;
 
   const Candidates candidates{finder.EligibleNodes(state, cohort.key.shape, effort), with_room,
-                              NodesBeingVacated(books)};
+                              books.being_vacated.ids()};
   const std::optional<Plan> plan = PlanPreemption(state, ask, candidates, suspects, effort);
   if (!plan) {
     obstacle = FindObstacle(state, ask, candidates, suspects, effort);
@@ -99,10 +109,16 @@ void ShedOverMax(Books& books, Effort& effort) {
   const State& state = books.state;
   const std::map<std::string, Nanos> earlier = std::exchange(books.over_max_since, {});
   if (!state.config || !state.config->preemption_enabled || !state.config->quota_preemption_enabled) return;
+  std::vector<QueueId> over;
   for (const QueueId id : state.queues) {
     const Queue& queue = state.queues[id];
-    if (!queue.config || queue.draining || queue.policy.quota_preemption_delay == 0 || OverMax(state, id).empty())
-      continue;
+    if (queue.config && !queue.draining && queue.policy.quota_preemption_delay != 0 && !OverMax(state, id).empty())
+      over.push_back(id);
+  }
+  // Children first: what they shed counts for their parents too.
+  std::ranges::sort(over, std::ranges::greater(), [&](QueueId id) -> const auto& { return state.queues[id].name; });
+  for (const QueueId id : over) {
+    const Queue& queue = state.queues[id];
     const auto known = earlier.find(queue.name);
     const Nanos since = books.over_max_since[queue.name] = known == earlier.end() ? books.now : known->second;
     if (const Nanos due = Clamp(Sum{since} + queue.policy.quota_preemption_delay); due > books.now) {

@@ -319,5 +319,93 @@ TEST(OverMaxTest, ALoweredMaximumStopsPodsOnlyWhereAskedAndNoMoreThanTheExcess) 
   }
 }
 
+TEST(OverMaxTest, WhatAChildShedsCountsForItsParent) {
+  const auto config = [](const std::string& parent, const std::string& child) {
+    return TestConfig("{name: p, properties: {quota.preemption.delay: 1s}, resources: {max: {vcore: " + parent +
+                          "}}, queues: [{name: a, resources: {max: {vcore: " + child + "}}}, {name: b}]}",
+                      "", "preemption: {quotapreemptionenabled: true}");
+  };
+  TestCluster cluster(config("3", "2"));
+  cluster.Send({.nodes = {TestNode("n1", 3)},
+                .applications = {TestApplication("x", "p.a"), TestApplication("y", "p.b")},
+                .tasks = {Low("a1", 1, "n1"), Low("a2", 1, "n1"), TestAllocation("b", 1, "n1", "y")}});
+  cluster.Configure(config("2", "1"));
+  cluster.Pass(kSecond);
+  cluster.Pass(kSecond);
+  EXPECT_THAT(cluster.TakeVictims(), ElementsAre("a2"));
+}
+
+TEST(VictimsTest, AreLargeWhereSmallOnesWouldUseUpAGuaranteeOrABudget) {
+  const std::vector<TaskSpec> running = {Low("big", 4, "n1"), Low("s1", 1, "n1"), Low("s2", 1, "n1")};
+  TestCluster guaranteed(TestConfig(Guaranteed("a", "4") + "," + Guaranteed("b", "2")));
+  guaranteed.Send({.nodes = {TestNode("n1", 6)},
+                   .applications = {TestApplication("y", "a"), TestApplication("x", "b")},
+                   .tasks = running});
+  guaranteed.Send({.tasks = {TestAsk("p", 4, "y")}});
+  guaranteed.Pass(kDelay);
+  EXPECT_THAT(guaranteed.TakeVictims(), ElementsAre("big"));
+
+  ByPriority budgeted({TestNode("n1", 6)}, running);
+  budgeted.Send({.tasks = {High("high", 4)}, .budgets = {{"all", "default", {}, 1}}});
+  EXPECT_THAT(budgeted.TakeVictims(), ElementsAre("big"));
+}
+
+TEST(BudgetTest, TheOneThatRefusesIsNamed) {
+  TaskSpec guarded = Low("a", 2, "n1");
+  TaskSpec free = Low("b", 2, "n1");
+  guarded.scope = "strict";
+  ByPriority cluster({TestNode("n1", 4)}, {guarded, free});
+  cluster.Send({.tasks = {High("high", 4)}, .budgets = {{"none", "strict", {}, 0}, {"many", "default", {}, 50}}});
+  EXPECT_THAT(cluster.told["high"], HasSubstr("disruption budget none"));
+}
+
+TEST(ReservationTest, DoesNotCountAgainstItsOwnAskInAFullQueue) {
+  TestCluster cluster(
+      TestConfig("{name: a, resources: {max: {vcore: 4}}}, {name: b}", "properties: {preemption.priority: enabled}"));
+  cluster.Send({.nodes = {TestNode("n1", 4), TestNode("n2", 4)},
+                .applications = {TestApplication("x", "b"), TestApplication("y", "a")},
+                .tasks = {Low("a", 4, "n1"), Low("b", 4, "n2"), WithPriority(9, TestAsk("high", 4, "y"))}});
+  EXPECT_THAT(cluster.TakeVictims(), ElementsAre("b"));
+  EXPECT_THAT(cluster.Send({.releases = {"a"}}), ElementsAre("high@n1"));
+}
+
+TEST(ReservationTest, PassesToAnAskThatWouldStopItsOwner) {
+  for (const TaskSpec& stronger : {High("p", 4), With({.pinned = true}, WithPriority(1, TestAsk("p", 4, "x")))}) {
+    ByPriority cluster({TestNode("n1", 4)}, {Low("low", 4, "n1"), WithPriority(1, TestAsk("middle", 4, "x"))});
+    cluster.Send({.tasks = {stronger}});
+    EXPECT_THAT(cluster.Send({.releases = {"low"}}), ElementsAre("p@n1"));
+    cluster.Pass(kDelay);
+    EXPECT_THAT(cluster.TakeVictims(), ElementsAre("low"));
+  }
+}
+
+TEST(AgendaTest, WhilePlacementsAwaitAnswersOnlyAHigherPriorityThanTheNextPreempts) {
+  for (const int32_t priority : {5, 20}) {
+    TestCluster cluster;
+    ASSERT_TRUE(cluster.partition.Open({.epoch = 1, .max_unconfirmed = 1}).ok());
+    cluster.Send({.nodes = {TestNode("small", 1)},
+                  .applications = {{"x", "default"}},
+                  .tasks = {High("unanswered", 1)},
+                  .snapshot_complete = true});
+    cluster.Send({.nodes = {TestNode("n1", 4)},
+                  .tasks = {Low("low", 2, "n1"), High("next", 2), WithPriority(priority, TestAsk("p", 4, "x"))}});
+    EXPECT_THAT(cluster.TakeVictims(), SizeIs(priority > 10 ? 1 : 0));
+  }
+}
+
+TEST(AgendaTest, ConstantChangeDoesNotStarveTheLastInARound) {
+  ByPriority cluster({TestNode("n1", 1)}, {Low("low", 1, "n1")});
+  Batch batch{.tasks = {WithPriority(1, TestAsk("could", 1, "x"))}};
+  for (int cpus = 2; cpus < 20; ++cpus) batch.tasks.push_back(High("large" + std::to_string(cpus), cpus));
+  cluster.partition.Apply(batch, cluster.now);
+  size_t disruptions = 0;
+  for (int slice = 0; slice < 100; ++slice) {
+    cluster.partition.Apply({}, cluster.now += kSecond);
+    cluster.partition.Work(cluster.now, 25);
+    disruptions += cluster.partition.TakeDecisions().disruptions.size();
+  }
+  EXPECT_EQ(disruptions, 1);
+}
+
 }  // namespace
 }  // namespace berth

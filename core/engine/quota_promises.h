@@ -21,11 +21,15 @@ class QuotaPromises {
 
   // Promises the cohort's first asks what other cohorts have left, or nothing if it needs no node.
   Outcome Renew(const State& state, const Backlog& backlog, CohortId id, bool needs_node, Effort& effort);
+  // Promises some more of its asks, in their order, and says what refuses the rest. Costs nothing for the others.
+  Refusals Extend(const State& state, const Backlog& backlog, CohortId id, const std::vector<TaskId>& asks);
   // Call before the ask leaves the backlog.
   void Withdraw(const State& state, const Backlog& backlog, TaskId ask);
   [[nodiscard]] bool Includes(TaskId ask) const { return static_cast<bool>(promised_.OwnerOf(ask)); }
 
  private:
+  // Says what refuses it, if anything does.
+  Refusals Promise(const State& state, const Cohort& cohort, CohortId id, TaskId ask);
   void Count(const State& state, const Cohort& cohort, TaskId ask, int sign);
 
   Membership<CohortId, TaskId> promised_;

@@ -46,7 +46,7 @@ void Reporter::Report(const State& state, const Dispatcher& dispatcher, bool set
                       std::vector<Waiting>& out) {
   while (settled && !untold_cohorts_.empty() && !effort.Exhausted()) {
     const CohortId cohort = untold_cohorts_.ids().back();
-    if (ReportCohort(state, dispatcher, cohort, now, effort, out)) untold_cohorts_.Erase(cohort);
+    if (ReportCohort(state, dispatcher, cohort, Pass::kNewcomers, now, effort, out)) untold_cohorts_.Erase(cohort);
   }
   Review(state, dispatcher, now, effort, out);
 }
@@ -63,19 +63,27 @@ void Reporter::Review(const State& state, const Dispatcher& dispatcher, Nanos no
     const CohortId cohort = dispatcher.backlog().cohorts().FirstFrom(*review_cursor_);
     if (!cohort) {
       review_cursor_.reset();
-    } else if (ReportCohort(state, dispatcher, cohort, now, effort, out)) {
+    } else if (ReportCohort(state, dispatcher, cohort, Pass::kReview, now, effort, out)) {
       review_cursor_ = cohort.index + 1;
     }
   }
   review_effort_ += effort.spent() - spent_before;
 }
 
-bool Reporter::ReportCohort(const State& state, const Dispatcher& dispatcher, CohortId id, Nanos now, Effort& effort,
-                            std::vector<Waiting>& out) {
+bool Reporter::ReportCohort(const State& state, const Dispatcher& dispatcher, CohortId id, Pass pass, Nanos now,
+                            Effort& effort, std::vector<Waiting>& out) {
   effort.Spend(kEffortPerAsk);
   const Refusals refusals = dispatcher.Explain(state, id, effort);
   if (refusals.empty()) return true;
-  const QuotaPromises::Outcome promised = promises_.Renew(state, dispatcher.backlog(), id, NeedsNode(refusals), effort);
+  // A few newcomers to a large cohort are added to its promises, unless that changes its cause.
+  bool extended = pass == Pass::kNewcomers && NeedsNode(refusals) &&
+                  2 * untold_.Of(id).size() < dispatcher.backlog().cohorts()[id].asks.size();
+  QuotaPromises::Outcome promised;
+  if (extended) {
+    promised.for_the_rest = promises_.Extend(state, dispatcher.backlog(), id, untold_.Of(id));
+    extended = CauseOf(refusals) + CauseOf(promised.for_the_rest) == told_cause_[id];
+  }
+  if (!extended) promised = promises_.Renew(state, dispatcher.backlog(), id, NeedsNode(refusals), effort);
   if (promised.shrank) NoteChange(now);
   for (const TaskId ask : promised.changed) AddAsk(id, ask);
   if (std::string cause = CauseOf(refusals) + CauseOf(promised.for_the_rest); cause != told_cause_[id]) {

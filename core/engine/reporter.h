@@ -32,8 +32,10 @@ class Reporter {
   [[nodiscard]] Nanos NextDeadline() const { return review_at_; }
 
  private:
+  enum class Pass : uint8_t { kNewcomers, kReview };
+
   // Returns false if the effort ran out before all of the cohort's asks were told.
-  bool ReportCohort(const State& state, const Dispatcher& dispatcher, CohortId id, Nanos now, Effort& effort,
+  bool ReportCohort(const State& state, const Dispatcher& dispatcher, CohortId id, Pass pass, Nanos now, Effort& effort,
                     std::vector<Waiting>& out);
   void MarkTold(CohortId cohort, TaskId ask);
   void Review(const State& state, const Dispatcher& dispatcher, Nanos now, Effort& effort, std::vector<Waiting>& out);

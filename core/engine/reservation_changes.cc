@@ -17,7 +17,9 @@ Prospect ProspectOf(Books& books, TaskId ask, NodeId node) {
   return books.HoldOn(ask) ? Prospect::kNone : ProspectOn(books.state, ask, node);
 }
 
-void Cancel(Books& books, TaskId ask) {
+}  // namespace
+
+void CancelReservation(Books& books, TaskId ask) {
   State& state = books.state;
   const NodeId node = state.tasks[ask].reserved_on;
   books.Edit(ask, [&](Task& /*task*/) { DropReservation(state, ask); });
@@ -26,8 +28,6 @@ void Cancel(Books& books, TaskId ask) {
   books.said.reservations.push_back({state.tasks[ask].name, ""});
   books.NoteChange();
 }
-
-}  // namespace
 
 void Reserve(Books& books, TaskId ask, NodeId node) {
   State& state = books.state;
@@ -66,7 +66,7 @@ void ReviewReservations(Books& books, absl::FunctionRef<bool()> may_place, Effor
   effort.Spend(kEffortPerReview * asks.size());
   // The least important give way first, since ending one reservation may save another.
   for (auto ask = asks.rbegin(); ask != asks.rend(); ++ask) {
-    if (ProspectOf(books, *ask, state.tasks[*ask].reserved_on) == Prospect::kNone) Cancel(books, *ask);
+    if (ProspectOf(books, *ask, state.tasks[*ask].reserved_on) == Prospect::kNone) CancelReservation(books, *ask);
   }
   for (const TaskId ask : asks) {
     const NodeId node = state.tasks[ask].reserved_on;

@@ -6,6 +6,7 @@ namespace berth {
 
 // Gives a waiting ask first claim on the node, and tells the shim.
 void Reserve(Books& books, TaskId ask, NodeId node);
+void CancelReservation(Books& books, TaskId ask);
 
 // At the end of a snapshot: gives back the reservations that the shim has stored, where they still hold.
 void RestoreReservations(Books& books);

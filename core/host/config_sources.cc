@@ -41,7 +41,7 @@ ConfigurationResult ConfigSources::Offer(ShimConfiguration offered) {
                              .overridden = file_ != nullptr};
   if (result.error.empty()) {
     result.warnings = shim_->warnings;
-  } else if (!is_settled_ || !shim_) {
+  } else if (!(is_settled_ || skips_snapshot_) || !shim_) {
     shim_problem_ = result.error;
     if (offered.last_accepted_text.empty() || !Accept(offered.last_accepted_text).empty()) shim_ = nullptr;
   }

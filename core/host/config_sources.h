@@ -26,10 +26,10 @@ class ConfigSources {
   void SetFile(std::shared_ptr<const Config> file) { file_ = std::move(file); }
   ConfigurationResult Offer(ShimConfiguration offered);
   // A snapshot without an offer withdraws earlier ones.
-  void BeginSnapshot() { offered_on_stream_ = false; }
+  void BeginSnapshot() { offered_on_stream_ = skips_snapshot_ = false; }
   void EndSnapshot();
   // For a stream without a snapshot: what the partition has now is what it runs.
-  void SkipSnapshot() { is_settled_ = true; }
+  void SkipSnapshot() { skips_snapshot_ = true; }
 
   // Null if there is no valid one.
   [[nodiscard]] const std::shared_ptr<const Config>& config() const { return file_ ? file_ : shim_; }
@@ -49,6 +49,7 @@ class ConfigSources {
   std::string shim_problem_;
   TextMap settings_;
   bool offered_on_stream_ = false;
+  bool skips_snapshot_ = false;
   bool is_settled_ = false;  // Otherwise shim_ is only what is assumed until the first snapshot says.
 };
 

@@ -59,5 +59,15 @@ TEST(ConfigSourcesTest, AFileWinsEvenWhereItListsNothing) {
   EXPECT_EQ(Running(sources), "nothing");
 }
 
+TEST(ConfigSourcesTest, AnEarlierCallFromAToolDoesNotMakeTheBuiltInOneTheFallback) {
+  ConfigSources sources("default");
+  sources.SkipSnapshot();
+  sources.Offer({.text = kBad});
+  EXPECT_EQ(Running(sources), "built-in");
+  sources.BeginSnapshot();
+  sources.Offer({.text = kBad, .last_accepted_text = WithQueue("older")});
+  EXPECT_EQ(Running(sources), "older");
+}
+
 }  // namespace
 }  // namespace berth

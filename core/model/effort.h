@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 namespace berth {
@@ -11,6 +12,7 @@ class Effort {
   explicit Effort(int64_t allowed) : allowed_(allowed) {}
 
   void Spend(uint64_t units) { spent_ += static_cast<int64_t>(units); }
+  void SpendAll() { spent_ = std::max(spent_, allowed_); }
   [[nodiscard]] bool Exhausted() const { return spent_ >= allowed_; }
   [[nodiscard]] int64_t spent() const { return spent_; }
 

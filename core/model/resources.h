@@ -84,8 +84,9 @@ struct Load {
   Totals reserved;  // Promised to asks that wait for it.
 
   // What a new ask cannot have. A reservation and the tasks that it replaces are paid for once.
-  [[nodiscard]] Sum Taken(ResourceId resource, When when = When::kNow) const {
-    const Sum growth = reserved[resource] - leaving[resource];
+  // `own` is the part of `reserved` that is the ask's.
+  [[nodiscard]] Sum Taken(ResourceId resource, When when = When::kNow, int64_t own = 0) const {
+    const Sum growth = reserved[resource] - own - leaving[resource];
     return used[resource] + (when == When::kEventually || growth > 0 ? growth : 0);
   }
 };

@@ -183,6 +183,8 @@ struct State {
   Membership<BudgetId, TaskId> budget_victims;  // Until the shim reports them as ending.
   absl::flat_hash_map<std::string, std::vector<BudgetId>> budgets_by_scope;
   IdSet<TaskId> reserved;
+  IdSet<ApplicationId> refused;
+  bool queues_came_or_went = false;  // Since the refused applications were last tried.
 
   std::shared_ptr<const PartitionConfig> config;  // While it is null, nothing is placed or stopped.
   std::string config_problem;                     // Why it is null.
@@ -195,6 +197,7 @@ struct State {
   uint32_t declared_nodes = 0;
   uint32_t unconfirmed = 0;
   uint32_t snapshot = 0;  // Counts the snapshots begun.
+  uint32_t complete_snapshot = 0;
   uint64_t last_sequence = 0;
   uint64_t last_attempt = 0;
   uint64_t last_disruption = 0;

@@ -10,31 +10,42 @@ constexpr Nanos kPausePerEffort = 200;
 }  // namespace
 
 void Agenda::Add(const Backlog& backlog, CohortId id) {
+  const CohortKey& key = backlog.cohorts()[id].key;
+  if (status_[id] == Status::kUntried && !key.never_preempts && !key.reserved_ask) List(backlog, id, Status::kListed);
+}
+
+void Agenda::List(const Backlog& backlog, CohortId id, Status status) {
   const Cohort& cohort = backlog.cohorts()[id];
-  if (status_[id] != Status::kUntried || cohort.key.never_preempts || cohort.key.reserved_ask) return;
-  status_[id] = Status::kListed;
+  status_[id] = status;
   entries_.insert(entry_of_[id] = {-int64_t{cohort.key.priority}, cohort.asks.begin()->first, id});
 }
 
 void Agenda::Drop(CohortId id) {
-  if (std::exchange(status_[id], Status::kUntried) == Status::kListed) entries_.erase(entry_of_[id]);
+  const Status status = std::exchange(status_[id], Status::kUntried);
+  if (status == Status::kListed || status == Status::kListedAgain) entries_.erase(entry_of_[id]);
+}
+
+CohortId Agenda::First() const {
+  if (entries_.empty()) return {};
+  const auto& [negated_priority, seniority, id] = *entries_.begin();
+  return floor_ && -negated_priority <= *floor_ ? CohortId{} : id;
 }
 
 void Agenda::Failed(CohortId id, int64_t effort) {
+  if (status_[id] == Status::kListedAgain) rested_at_ += effort * kPausePerEffort;
   Drop(id);
   status_[id] = Status::kFailed;
-  failed_effort_ += effort;
 }
 
-void Agenda::NoteChange(Nanos now) { WakeAt(now + std::max(kLeastPause, failed_effort_ * kPausePerEffort)); }
+void Agenda::NoteChange(Nanos now) { WakeAt(now + kLeastPause); }
 
 bool Agenda::BeginRound(const Backlog& backlog, Nanos now) {
-  if (round_at_ > now) return false;
+  if (NextRound() > now) return false;
   round_at_ = kNever;
-  failed_effort_ = 0;
+  // A cheap round holds up no deadline.
+  rested_at_ = now - kLeastPause;
   for (const CohortId id : backlog.cohorts()) {
-    if (status_[id] == Status::kFailed) status_[id] = Status::kUntried;
-    Add(backlog, id);
+    if (status_[id] == Status::kFailed) List(backlog, id, Status::kListedAgain);
   }
   return true;
 }

@@ -18,7 +18,8 @@ bool IsRefusedForGood(const State& state, const Application& application, const 
   });
 }
 
-bool KeepsGuarantee(const State& state, QueueId queue, const Resources& freed, const Resources& wanted) {
+bool KeepsGuarantee(const State& state, QueueId queue, TaskId victim, const Resources& wanted) {
+  const Resources& freed = RequestOf(state, victim);
   const Load& load = LoadOf(state, queue);
   bool touches_guarantee = false;
   bool still_met = false;
@@ -26,7 +27,8 @@ bool KeepsGuarantee(const State& state, QueueId queue, const Resources& freed, c
     const Amount* amount = FindAmount(freed, guaranteed.resource);
     if (amount == nullptr || guaranteed.value == 0) continue;
     touches_guarantee = true;
-    const Sum staying = load.used[guaranteed.resource] - load.leaving[guaranteed.resource];
+    const Sum staying = load.used[guaranteed.resource] - load.leaving[guaranteed.resource] +
+                        (state.tasks[victim].reserved_on ? load.reserved[guaranteed.resource] : 0);
     if (staying - amount->value >= guaranteed.value) {
       still_met = true;
     } else if (staying >= guaranteed.value || FindAmount(wanted, guaranteed.resource) != nullptr) {
@@ -103,7 +105,7 @@ std::optional<Warrant> Asker::WarrantFor(const VictimClass& victims) const {
 
 bool KeepsGuarantees(const State& state, TaskId victim, QueueId top, const Resources& wanted) {
   for (QueueId id = QueueOf(state, victim); top && id != top; id = state.queues[id].parent) {
-    if (!KeepsGuarantee(state, id, RequestOf(state, victim), wanted)) return false;
+    if (!KeepsGuarantee(state, id, victim, wanted)) return false;
   }
   return true;
 }

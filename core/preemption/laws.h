@@ -60,8 +60,8 @@ class Asker {
   Nanos reclaims_at_ = kNever;
 };
 
-// Whether stopping the allocation leaves every queue of its own below `top` with its guarantee. `wanted` are the
-// resources that it is being stopped for.
+// Whether stopping an allocation, or ending an ask's reservation, leaves every queue of its own below `top` with its
+// guarantee. `wanted` are the resources that it is being stopped for.
 [[nodiscard]] bool KeepsGuarantees(const State& state, TaskId victim, QueueId top, const Resources& wanted);
 
 }  // namespace berth

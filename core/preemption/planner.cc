@@ -102,8 +102,30 @@ class Planner {
     return plan;
   }
 
-  // Stops suspects in order until nothing is wanted. False if they run out first.
+  // False if the suspects run out while something is still wanted.
   bool StopUntilNone(Trial& trial, const std::vector<TaskId>& suspects, absl::FunctionRef<Resources()> find_wanted) {
+    const size_t stopped = trial.stopped().size();
+    const uint64_t protections = suspects_.protections();
+    if (StopInOrder(trial, suspects, find_wanted)) return true;
+    if (trial.stopped().size() == stopped || suspects_.protections() == protections) return false;
+    // Small victims may have used up what a guarantee or a budget allows, where a large one would have done.
+    while (trial.stopped().size() > stopped) trial.Spare(trial.stopped().back());
+    return StopInOrder(trial, LargestFirst(suspects, find_wanted()), find_wanted);
+  }
+
+  [[nodiscard]] std::vector<TaskId> LargestFirst(std::vector<TaskId> tasks, const Resources& wanted) const {
+    std::ranges::stable_sort(tasks, std::ranges::greater(), [&](TaskId task) {
+      double covered = 0;
+      for (const Amount& need : wanted) {
+        const Amount* held = FindAmount(RequestOf(state_, task), need.resource);
+        if (held != nullptr) covered += std::min(1.0, Ratio(held->value, need.value));
+      }
+      return covered;
+    });
+    return tasks;
+  }
+
+  bool StopInOrder(Trial& trial, const std::vector<TaskId>& suspects, absl::FunctionRef<Resources()> find_wanted) {
     Resources wanted = find_wanted();
     for (const TaskId suspect : suspects) {
       if (wanted.empty()) break;

@@ -21,8 +21,8 @@ struct Plan {
 // Where to look for room.
 struct Candidates {
   const NodeSet& eligible;
-  NodeId with_room;                   // The best node that already has room, if only a quota is in the way.
-  std::vector<NodeId> being_vacated;  // Where something is leaving.
+  NodeId with_room;                          // The best node that already has room, if only a quota is in the way.
+  const std::vector<NodeId>& being_vacated;  // Where more is leaving than is reserved.
 };
 
 // The plan whose most important victim is least important; among those, the one with the fewest victims, and then the

@@ -74,13 +74,15 @@ std::vector<TaskId> Suspects::Holding(const Resources& wanted) const {
 
 bool Suspects::TryToStop(Trial& trial, TaskId id, const Resources& wanted) {
   effort_.Spend(kEffortPerLook);
-  if (state_.tasks[id].leaving || !HoldsAny(RequestOf(state_, id), wanted) ||
-      !KeepsGuarantees(state_, id, WarrantOf(id)->guarded_below, wanted)) {
+  if (state_.tasks[id].leaving || !HoldsAny(RequestOf(state_, id), wanted)) return false;
+  if (!KeepsGuarantees(state_, id, WarrantOf(id)->guarded_below, wanted)) {
+    ++protections_;
     return false;
   }
   const BudgetVerdict verdict = CheckBudgets(state_, id);
   if (!ignores_budgets_ && (!verdict.allows || refused_.ReasonOf(id) != nullptr)) {
     met_budget_ = true;
+    ++protections_;
     return false;
   }
   trial.Stop(id, verdict.budget);
@@ -88,10 +90,14 @@ bool Suspects::TryToStop(Trial& trial, TaskId id, const Resources& wanted) {
   return true;
 }
 
-std::string Suspects::BudgetOf(TaskId id) const {
-  if (const BudgetId budget = CheckBudgets(state_, id).budget) return state_.budgets[budget].name;
-  const std::string* named = refused_.ReasonOf(id);
-  return named == nullptr ? "" : *named;
+std::string Suspects::FirstBudgetToRefuse(Trial& trial, const std::vector<TaskId>& victims) const {
+  for (const TaskId id : victims) {
+    const BudgetVerdict verdict = CheckBudgets(state_, id);
+    if (!verdict.allows) return state_.budgets[verdict.budget].name;
+    if (const std::string* named = refused_.ReasonOf(id); named != nullptr && !named->empty()) return *named;
+    trial.Stop(id, verdict.budget);
+  }
+  return "";
 }
 
 }  // namespace berth

@@ -41,12 +41,14 @@ class Suspects {
   // Stops the suspect in the trial, unless it holds nothing that is wanted, or a guarantee or a budget protects it.
   bool TryToStop(Trial& trial, TaskId id, const Resources& wanted);
 
+  // How often a guarantee, a budget or the shim has protected a suspect.
+  [[nodiscard]] uint64_t protections() const { return protections_; }
   // Whether a budget or the shim has protected a suspect so far.
   [[nodiscard]] bool met_budget() const { return met_budget_; }
   // From now on budgets protect nobody. Then nothing may be carried out; it only shows whether they are the obstacle.
   void IgnoreBudgets() { ignores_budgets_ = true; }
-  // The budget that covers the suspect or that the shim named. Empty if there is none.
-  [[nodiscard]] std::string BudgetOf(TaskId id) const;
+  // Stops the victims in the trial until a budget refuses one, or did when the shim tried. Empty if none does.
+  [[nodiscard]] std::string FirstBudgetToRefuse(Trial& trial, const std::vector<TaskId>& victims) const;
 
  private:
   void Sort(std::vector<TaskId>& tasks) const;
@@ -57,6 +59,7 @@ class Suspects {
   Effort& effort_;
   std::vector<Class> classes_;
   Column<VictimClassId, uint32_t> positions_;  // In classes_, counted from 1.
+  uint64_t protections_ = 0;
   bool met_budget_ = false;
   bool ignores_budgets_ = false;
 };

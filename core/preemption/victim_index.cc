@@ -8,7 +8,7 @@ void VictimIndex::Add(const State& state, TaskId id) {
       task.disruption != 0 || !QueueOf(state, id)) {
     return;
   }
-  const VictimClass key{task.priority, QueueOf(state, id), task.preemption.opted_out, task.preemption.originator};
+  const VictimClass key = VictimClassOf(state, id);
   VictimClassId& class_id = ids_[key];
   if (!class_id) {
     class_id = classes_.Add();

@@ -19,6 +19,11 @@ struct VictimClass {
   friend std::strong_ordering operator<=>(const VictimClass&, const VictimClass&) = default;
 };
 
+inline VictimClass VictimClassOf(const State& state, TaskId id) {
+  const Task& task = state.tasks[id];
+  return {task.priority, QueueOf(state, id), task.preemption.opted_out, task.preemption.originator};
+}
+
 using VictimClassId = Id<struct VictimClassTag>;
 
 // The allocations that could be stopped: ours, confirmed, not pinned, and not already ending.

@@ -42,7 +42,8 @@ struct Cohort {
 };
 
 inline Demand DemandOf(const State& state, const Cohort& cohort) {
-  return {state.shapes[cohort.key.shape].request, cohort.key.starts_application};
+  return {state.shapes[cohort.key.shape].request, cohort.key.starts_application,
+          static_cast<bool>(cohort.key.reserved_ask)};
 }
 
 // The waiting asks, in cohorts and in fair order. Nothing that decides an ask's seniority or cohort may change while it

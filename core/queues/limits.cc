@@ -13,8 +13,8 @@ std::optional<Excess> CheckQuota(const State& state, QuotaId id, Demand demand, 
   for (const Amount& max : quota.max) {
     const Amount* need = FindAmount(demand.request, max.resource);
     if (need == nullptr) continue;
-    const Sum available =
-        max.value - quota.load.Taken(max.resource, when) - (ahead != nullptr ? ahead->amounts[max.resource] : 0);
+    const Sum taken = quota.load.Taken(max.resource, when, demand.is_reserved ? need->value : 0);
+    const Sum available = max.value - taken - (ahead != nullptr ? ahead->amounts[max.resource] : 0);
     if (available < need->value) return Excess{id, *need, Clamp(available)};
   }
   return std::nullopt;

@@ -13,6 +13,7 @@ namespace berth {
 struct Demand {
   const Resources& request;
   bool starts_application = false;
+  bool is_reserved = false;  // Its quotas count it already.
 };
 
 // What asks ahead of it are going to add to one quota.

@@ -31,15 +31,16 @@ bool Matches(const NameFilter& filter, const std::string& name) {
 
 class Chooser {
  public:
-  Chooser(const State& state, const ApplicationSpec& application)
-      : state_(state), application_(application), groups_(GroupsOf(application)) {}
+  // `requested` takes the place of the queue that the application asks for.
+  Chooser(const State& state, const ApplicationSpec& application, const std::string& requested)
+      : state_(state), application_(application), requested_(requested), groups_(GroupsOf(application)) {}
+
+  [[nodiscard]] bool MayReturnTo(const std::string& path) const {
+    const QueueId queue = state_.queues.Find(path);
+    return queue && state_.queues[queue].is_leaf && IsValidPath(path) && MaySubmit(queue);
+  }
 
   std::variant<std::string, Refusal> Choose() {
-    const QueueId recorded = state_.queues.Find(application_.recorded_queue);
-    if (recorded && state_.queues[recorded].is_leaf && IsValidPath(application_.recorded_queue) &&
-        MaySubmit(recorded)) {
-      return application_.recorded_queue;
-    }
     for (const PlacementRule& rule : state_.config->rules) {
       std::string path = PathOf(rule);
       if (!path.empty() && Accepts(path)) return path;
@@ -59,7 +60,7 @@ class Chooser {
   }
 
   [[nodiscard]] absl::string_view NameFrom(const PlacementRule& rule) const {
-    if (rule.kind == PlacementRule::Kind::kProvided) return application_.queue;
+    if (rule.kind == PlacementRule::Kind::kProvided) return requested_;
     if (rule.kind == PlacementRule::Kind::kUser) return application_.user;
     if (rule.kind == PlacementRule::Kind::kFixed) return rule.value;
     if (rule.value == "namespace") return application_.scope;
@@ -124,6 +125,7 @@ class Chooser {
 
   const State& state_;
   const ApplicationSpec& application_;
+  const std::string& requested_;
   std::vector<std::string> groups_;
   std::optional<Refusal> first_refusal_;
   std::optional<Refusal> invalid_;  // Ends the search: later rules are not tried.
@@ -133,7 +135,19 @@ class Chooser {
 
 std::variant<std::string, Refusal> ChooseQueue(const State& state, const ApplicationSpec& application) {
   if (!state.config) return Refusal{.rule = Rule::kNoConfiguration, .subject = state.config_problem};
-  return Chooser(state, application).Choose();
+  Chooser chooser(state, application, application.queue);
+  const std::string& recorded = application.recorded_queue;
+  // A dynamic queue does not outlive a restart, and is made again.
+  if (!recorded.empty() && (chooser.MayReturnTo(recorded) || RulesLeadTo(state, application, recorded)))
+    return recorded;
+  return chooser.Choose();
+}
+
+bool RulesLeadTo(const State& state, const ApplicationSpec& application, const std::string& path) {
+  const auto leads_there = [&](const std::string& requested) {
+    return Chooser(state, application, requested).Choose() == std::variant<std::string, Refusal>(path);
+  };
+  return state.config && (leads_there(application.queue) || leads_there(path));
 }
 
 }  // namespace berth

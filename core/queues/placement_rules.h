@@ -12,4 +12,7 @@ namespace berth {
 // the refusal of the first rule that named a queue. Changes nothing.
 [[nodiscard]] std::variant<std::string, Refusal> ChooseQueue(const State& state, const ApplicationSpec& application);
 
+// Whether the rules give the application this queue, or would if it asked for it.
+[[nodiscard]] bool RulesLeadTo(const State& state, const ApplicationSpec& application, const std::string& path);
+
 }  // namespace berth

@@ -40,6 +40,7 @@ QueueId FindOrAddQueue(State& state, QueueId parent, absl::string_view name) {
   const auto [id, added] =
       state.queues.FindOrAdd(parent ? absl::StrCat(state.queues[parent].name, ".", name) : std::string(name));
   if (!added) return id;
+  state.queues_came_or_went = true;
   Queue& queue = state.queues[id];
   queue.short_name = std::string(name);
   queue.parent = parent;
@@ -60,6 +61,7 @@ void Prune(State& state, QueueId id) {
     Release(state, queue.guaranteed);
     Release(state, queue.quota);
     state.queues.Remove(id);
+    state.queues_came_or_went = true;
     id = parent;
   }
 }

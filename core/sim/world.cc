@@ -109,7 +109,8 @@ std::optional<Cause> Recount::FirstLimit(const TaskSpec& ask, When when) {
   Amounts request;
   AddAmounts(request, ask.shape->request);
   for (const Limit& limit : limits_of[ask.application]) {
-    const Use& use = limits[limit.key];
+    Use use = limits[limit.key];
+    for (const auto& [resource, amount] : request) use.reserved[resource] -= ask.reserved_node.empty() ? 0 : amount;
     if (!started.contains(ask.application) && limit.max_applications != 0 &&
         use.count >= static_cast<int64_t>(limit.max_applications)) {
       return Cause{Rule::kApplicationLimit, limit.key};
