@@ -4,13 +4,23 @@ import argparse
 import os
 import sys
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from bench.contenders import CONTENDERS
 from bench.core_alone import CoreRun, drive_core
 from bench.drain import Drain, drain
+from bench.preemption import preempt
 from harness.table import print_table
 
-PARTS = [*CONTENDERS, "core"]
+PARTS = [*CONTENDERS, "core", "queues", "si", "preemption"]
+QUEUED_APPLICATIONS = ("--applications", "10000")
+
+
+@dataclass(frozen=True)
+class Target:
+    what: str
+    measured: float
+    at_least: float
 
 
 def part(text: str) -> str:
@@ -28,7 +38,8 @@ def count(text: str) -> int:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="make bench ARGS=...", description=__doc__)
     parser.add_argument("parts", nargs="*", type=part, help=f"any of {', '.join(PARTS)} (default: all)")
-    for name, default in [("nodes", 5000), ("pods", 10_000), ("applications", 200), ("asks", 100_000)]:
+    sizes = {"nodes": 5000, "pods": 10_000, "applications": 200, "asks": 100_000, "preemptions": 1000}
+    for name, default in sizes.items():
         parser.add_argument(f"--{name}", type=count, default=default, help="default: %(default)s")
     return parser.parse_args()
 
@@ -57,52 +68,94 @@ def show_drains(drains: Mapping[str, Drain]) -> None:
         print(f"\nBerth reaches {share:.0%} of the ceiling.")
 
 
-def show_core(core: CoreRun) -> None:
-    print(
-        f"The core alone: {core.placements / core.seconds:,.0f} placements/s, "
-        f"{core.cpu_per_placement * 1e6:.2f} µs of CPU each, peak memory {core.peak_mebibytes:.0f} MiB."
-    )
+def measure_drains(arguments: argparse.Namespace) -> dict[str, Drain]:
+    drains = {}
+    for name, contender in CONTENDERS.items():
+        if name in arguments.parts:
+            print(f"{name}: {arguments.nodes} nodes, {arguments.pods} pods", flush=True)
+            drains[name] = drain(contender, arguments.nodes, arguments.pods, arguments.applications)
+    if drains:
+        print()
+        show_drains(drains)
+    return drains
 
 
-def show_targets(stock: Drain, berth: Drain | None, core: CoreRun | None) -> bool:
-    """Says whether every target that was measured is met."""
-    factors: list[tuple[str, float, float]] = []
-    if berth:
-        factors.append(("more pods/s", berth.pods_per_second / stock.pods_per_second, 2.5))
-        factors.append(("less CPU per pod", stock.cpu_per_pod / berth.cpu_per_pod, 10))
-        factors.append(("less peak memory", stock.peak_mebibytes / berth.peak_mebibytes, 2))
-    if core:
-        factors.append(("less CPU per pod, core alone", stock.cpu_per_pod / core.cpu_per_placement, 400))
-    rows = [[name, f"{got:.2f}x", f"{want:g}x", "met" if got >= want else "MISSED"] for name, got, want in factors]
+def measure_core(arguments: argparse.Namespace, stock: Drain | None) -> list[Target]:
+    rows: list[list[str]] = []
+
+    def measure(name: str, *flags: str, driver: str = "drive") -> CoreRun:
+        run = drive_core(arguments.nodes, arguments.asks, *flags, driver=driver)
+        rows.append([name, f"{run.rate:,.0f}", f"{run.cpu_per_placement * 1e6:.2f}", f"{run.peak_mebibytes:.0f}"])
+        return run
+
+    targets = []
+    if {"core", "si"} & set(arguments.parts):
+        plain = measure("berth.v1")
+        if stock:
+            targets.append(
+                Target("kube-scheduler's CPU per pod / the core's", stock.cpu_per_pod / plain.cpu_per_placement, 400)
+            )
+        if "si" in arguments.parts:
+            targets.append(
+                Target("si.v1's rate / berth.v1's", measure("si.v1", driver="drive_si").rate / plain.rate, 0.5)
+            )
+    if "queues" in arguments.parts:
+        one = measure("10,000 applications, 1 queue", *QUEUED_APPLICATIONS, "--namespaces", "1")
+        tree = measure("10,000 applications, 1,000 queues", *QUEUED_APPLICATIONS, "--queue-tree")
+        targets.append(Target("CPU with 1 queue / with 1,000", one.cpu / tree.cpu, 0.5))
     if rows:
         print()
-        print_table(["Against kube-scheduler", "measured", "target", ""], rows)
-    return all(got >= want for _, got, want in factors)
+        print_table(["The core alone", "placements/s", "CPU each, µs", "peak memory, MiB"], rows)
+    return targets
+
+
+def measure_preemption(arguments: argparse.Namespace) -> Target:
+    print(f"\npreemption: {arguments.nodes} full nodes, {arguments.preemptions} urgent pods", flush=True)
+    runs = {
+        name: preempt(CONTENDERS[name], arguments.nodes, arguments.preemptions) for name in ("berth", "kube-scheduler")
+    }
+    print_table(
+        ["", *runs],
+        [
+            [
+                "CPU, s (core + shim)",
+                *(" + ".join(f"{each:.2f}" for each in run.cpu.values()) for run in runs.values()),
+            ],
+            ["last nomination, s", *(f"{run.seconds:.1f}" for run in runs.values())],
+        ],
+    )
+    ours, theirs = (sum(run.cpu.values()) for run in runs.values())
+    return Target("kube-scheduler's CPU to preempt / Berth's", theirs / ours, 20)
 
 
 def main() -> int:
     arguments = parse_arguments()
-    parts = arguments.parts or PARTS
-    nodes, pods, applications = arguments.nodes, arguments.pods, arguments.applications
+    arguments.parts = arguments.parts or PARTS
     print(f"{len(os.sched_getaffinity(0))} cores, load average {os.getloadavg()[0]:.2f}")
-    drains = {}
-    for name, contender in CONTENDERS.items():
-        if name in parts:
-            print(f"{name}: {nodes} nodes, {pods} pods, {applications} applications", flush=True)
-            drains[name] = drain(contender, nodes, pods, applications)
-    core = None
-    if "core" in parts:
-        print(f"core: {nodes} nodes, {arguments.asks} asks", flush=True)
-        core = drive_core(nodes, arguments.asks)
+    drains = measure_drains(arguments)
+    berth, stock = drains.get("berth"), drains.get("kube-scheduler")
+    targets = []
+    if berth and stock:
+        targets += [
+            Target("Berth's pods/s / kube-scheduler's", berth.pods_per_second / stock.pods_per_second, 2.5),
+            Target("kube-scheduler's CPU per pod / Berth's", stock.cpu_per_pod / berth.cpu_per_pod, 10),
+            Target("kube-scheduler's peak memory / Berth's", stock.peak_mebibytes / berth.peak_mebibytes, 2),
+        ]
+    targets += measure_core(arguments, stock)
+    if "preemption" in arguments.parts:
+        targets.append(measure_preemption(arguments))
 
-    if drains:
+    met = [target.measured >= target.at_least for target in targets]
+    if targets:
         print()
-        show_drains(drains)
-    if core:
-        print()
-        show_core(core)
-    stock = drains.get("kube-scheduler")
-    return 0 if stock is None or show_targets(stock, drains.get("berth"), core) else 1
+        print_table(
+            ["Ratio", "measured", "at least", ""],
+            [
+                [target.what, f"{target.measured:.2f}", f"{target.at_least:g}", "met" if ok else "MISSED"]
+                for target, ok in zip(targets, met, strict=True)
+            ],
+        )
+    return 0 if all(met) else 1
 
 
 if __name__ == "__main__":

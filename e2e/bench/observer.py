@@ -1,4 +1,4 @@
-"""Counts bindings at little cost, and in the same way for every contender."""
+"""Counts pods as they change, at little cost, and in the same way for every contender."""
 
 import contextlib
 import re
@@ -20,12 +20,12 @@ def _resource_version(event: bytes) -> str:
     return event[found.end() :][: ord(found[1])].decode()
 
 
-def bindings(api: Api, version: str) -> Generator[None, None, None]:
-    """Yields once for each pod that is bound after `version`."""
+def pods_gaining(api: Api, field: str, version: str) -> Generator[None, None, None]:
+    """Yields once for each pod in which the field gets a value after `version`."""
     while True:
         event = b""
         with contextlib.closing(api.connect()) as connection:
-            path = f"{PODS}?watch=1&fieldSelector=spec.nodeName!=&resourceVersion={version}"
+            path = f"{PODS}?watch=1&fieldSelector={field}!=&resourceVersion={version}"
             connection.request("GET", path, headers={**api.headers, "Accept": _METADATA_ONLY})
             watch = connection.getresponse()
             while length := watch.read(4):
