@@ -66,6 +66,10 @@ def test_a_second_core_does_not_share_the_first_ones_port(fails, core):
     assert core.address in fails(CORE, {"--listen": core.address})
 
 
+def test_bad_namespace(fails):
+    assert "--namespace must be" in fails(SHIM, {"--namespace": "Not/one"})
+
+
 def test_missing_kubeconfig(fails, tmp_path):
     assert str(tmp_path / "absent") in fails(SHIM, {"--kubeconfig": tmp_path / "absent"})
 

@@ -9,6 +9,7 @@ from unittest.mock import ANY
 import pytest
 
 from harness.berth import Core
+from harness.objects import node, pod
 
 P = "/ws/v1/partition/default"
 SECOND = 10**9
@@ -408,3 +409,19 @@ def test_a_preemption_in_progress(core):
     assert (asker["hasReserved"], asker["reservations"]) == (True, ["high"])
     assert asker["requests"][0]["triggeredPreemption"]
     assert get(core, "/ws/v1/scheduler/healthcheck")["Healthy"]
+
+
+def test_scripts_know_an_application_by_its_label(cluster):
+    cluster.create(
+        node("n1"), *(pod("p", namespace=space, labels={"applicationId": "train"}) for space in ("ml", "web"))
+    )
+    cluster.start()
+    assert cluster.wait_bound("ml/p") == cluster.wait_bound("web/p")
+
+    def shown(route):
+        application = cluster.core.rest(f"{P}/{route}")
+        return application["applicationID"], application["queueName"], application["allocations"][0]["applicationId"]
+
+    assert shown("application/train") == ("train", "root.ml", "train")
+    assert shown("queue/root.web/application/train") == ("train", "root.web", "train")
+    assert shown("application/web%2Ftrain") == ("train", "root.web", "train")

@@ -8,6 +8,7 @@
 
 #include "absl/flags/flag.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "common/flags.h"
@@ -23,6 +24,8 @@ ABSL_FLAG(berth::HostPort, core, (berth::HostPort{"127.0.0.1", 9090}), "The gRPC
 ABSL_FLAG(berth::HostPort, http, (berth::HostPort{"127.0.0.1", 9081}), "Where to serve /healthz and /readyz.");
 ABSL_FLAG(std::string, kubeconfig, "",
           "The kubeconfig file. Without it: $KUBECONFIG, then ~/.kube/config, then the pod's service account.");
+ABSL_FLAG(std::string, namespace, "",
+          "Where the ConfigMaps are. Without it: the service account's namespace, or the kubeconfig context's.");
 ABSL_FLAG(std::string, partition, "default", "This cluster's name in the core.");
 ABSL_FLAG(std::vector<std::string>, scheduler_name, {"berth"},
           "The values of spec.schedulerName that Berth answers to, separated by commas.");
@@ -38,6 +41,13 @@ constexpr int kMaxInflightBindings = 1000;
 // About what an API server binds in a second.
 constexpr uint32_t kMaxUnconfirmed = 1000;
 
+bool IsNamespaceName(const std::string& name) {
+  constexpr size_t kLongest = 63;
+  const auto allowed = [](char c) { return absl::ascii_islower(c) || absl::ascii_isdigit(c) || c == '-'; };
+  return name.size() <= kLongest && !name.starts_with('-') && !name.ends_with('-') &&
+         std::ranges::all_of(name, allowed);
+}
+
 // Empty if the flags make sense.
 std::string FindFlagMistake() {
   if (absl::GetFlag(FLAGS_leader_elect)) {
@@ -47,6 +57,9 @@ std::string FindFlagMistake() {
   const std::string partition = absl::GetFlag(FLAGS_partition);
   if (partition.empty() || partition.size() > kMaxNameBytes || RepairUtf8(partition) != partition) {
     return absl::StrCat("--partition must be 1 to ", kMaxNameBytes, " bytes of UTF-8");
+  }
+  if (!IsNamespaceName(absl::GetFlag(FLAGS_namespace))) {
+    return "--namespace must be up to 63 lower-case letters, digits and inner hyphens";
   }
   const std::vector<std::string> names = absl::GetFlag(FLAGS_scheduler_name);
   const auto malformed = [](const std::string& name) { return name.empty() || name.find(' ') != std::string::npos; };
@@ -82,6 +95,8 @@ absl::Status Run(absl::Time start_time, StopSignals& signals) {
       LoadClusterConfig(ConfigSources::FromEnvironment(absl::GetFlag(FLAGS_kubeconfig)));
   if (!cluster.ok()) return cluster.status();
   const std::string server = cluster->server.url;
+  std::string config_namespace = absl::GetFlag(FLAGS_namespace);
+  if (config_namespace.empty()) config_namespace = cluster->default_namespace;
   Service service({.cluster = *std::move(cluster),
                    .scheduler_names = absl::GetFlag(FLAGS_scheduler_name),
                    .core = {.address = absl::GetFlag(FLAGS_core).ToString(),
@@ -90,7 +105,8 @@ absl::Status Run(absl::Time start_time, StopSignals& signals) {
                             .start_time = start_time,
                             .max_unconfirmed = kMaxUnconfirmed},
                    .shim = {.max_inflight_bindings = absl::GetFlag(FLAGS_max_inflight_bindings),
-                            .status_writes_per_second = absl::GetFlag(FLAGS_status_writes_per_second)}});
+                            .status_writes_per_second = absl::GetFlag(FLAGS_status_writes_per_second),
+                            .config_namespace = std::move(config_namespace)}});
   const absl::StatusOr<std::unique_ptr<HttpServer>> http =
       HttpServer::Start(absl::GetFlag(FLAGS_http), std::bind_front(ServeProbe, std::ref(service)));
   if (!http.ok()) return http.status();

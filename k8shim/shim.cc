@@ -13,6 +13,7 @@ namespace {
 
 // After this many in a row the core evidently sees the node differently, and must pause between tries.
 constexpr int kMaxOutdatedPlacements = 4;
+constexpr int kMaxUrgentInFlight = 32;
 
 std::shared_ptr<const Condition> MakeCondition(const char* reason, std::string message) {
   return std::make_shared<Condition>(Condition{reason, std::move(message)});
@@ -26,38 +27,58 @@ Shim::Shim(ApiClient& api, Timers& timers, const Options& options, std::function
       start_(timers.Now()),
       cache_(*this),
       anti_affinity_(cache_),
+      applications_(cache_),
+      urgent_(api, timers,
+              {.max_in_flight = kMaxUrgentInFlight,
+               .must_yield = [this] { return !MayWrite(); },
+               .on_backlog_changed = [this] { PaceBindings(); }}),
       binder_(cache_, api, timers, *this, options.max_inflight_bindings),
+      // A condition that is written beside a nomination would only meet a conflict.
       conditions_(cache_, api, timers, options.status_writes_per_second,
-                  [this] { return !MayWrite() || binder_.has_backlog(); }) {}
+                  [this] { return !MayInform() || urgent_.busy(); }),
+      events_(api, timers, [this] { return !MayInform(); }),
+      nominator_(cache_, urgent_, timers, [this](const std::string& uid) { evictor_.OnNominationStored(uid); }),
+      evictor_(cache_, nominator_, urgent_, events_, timers,
+               [this](uint64_t plan, const Evictor::Failure& failure) {
+                 if (feed_) feed_->FailDisruption(plan, failure.victim, failure.budget);
+               }),
+      configurator_(cache_, options.config_namespace, urgent_, events_, timers) {}
 
 void Shim::SetCacheBehind(bool behind) {
   cache_behind_ = behind;
-  binder_.SetPaused(!MayWrite());
+  PaceBindings();
 }
 
 void Shim::StopWriting() {
   stopped_ = true;
-  binder_.SetPaused(true);
+  PaceBindings();
 }
 
 void Shim::OnStreamOpened(UpdateWriter& writer) {
-  feed_.emplace(writer);
+  configurator_.OnStreamOpened(writer);
+  feed_.emplace(writer, cache_, applications_, timers_);
+  for (const auto& [id, budget] : cache_.budgets()) feed_->SetBudget(budget);
   for (const auto& [name, node] : cache_.nodes()) feed_->SetNode(node);
   for (const PodPtr& pod : cache_.Pods()) Reconcile(pod);
   if (std::exchange(ever_connected_, true)) return;
   timers_.After(std::max(start_ + kSettleAfterStart - timers_.Now(), kSettleAfterHello), [this] {
     settled_ = true;
-    binder_.SetPaused(!MayWrite());
+    PaceBindings();
   });
 }
 
 void Shim::OnDecisions(const v1::Decisions& decisions) {
   for (const v1::Rejection& rejection : decisions.rejections()) Apply(rejection);
+  for (const v1::ConfigurationResult& result : decisions.configuration_results()) configurator_.OnResult(result);
+  for (const v1::Reservation& reservation : decisions.reservations()) Apply(reservation);
+  for (const v1::Disruption& disruption : decisions.disruptions()) Apply(disruption);
   for (const v1::Waiting& waiting : decisions.waiting()) Apply(waiting);
   for (const v1::Placement& placement : decisions.placements()) Apply(placement);
 }
 
 void Shim::OnStreamClosed() {
+  configurator_.OnStreamClosed();
+  evictor_.Clear();
   binder_.ForgetUnsent();
   for (const PodPtr& pod : cache_.Pods()) {
     if (AwaitsDecision(pod->uid)) conditions_.Withdraw(pod->uid);
@@ -72,13 +93,16 @@ void Shim::OnSuperseded(const absl::Status& why) {
 
 void Shim::OnPodChanged(const PodPtr& before, const PodPtr& after) {
   const std::string& uid = (after != nullptr ? after : before)->uid;
-  const std::vector<PodPtr> affected = anti_affinity_.OnPodChanged(before, after);
+  std::vector<PodPtr> affected = anti_affinity_.OnPodChanged(before, after);
+  applications_.OnPodChanged(before, after, affected);
   if (after != nullptr && !after->bound()) {
     binder_.OnPodChanged(*after);
     conditions_.OnPodChanged(uid);
   } else {
     binder_.Forget(uid);
     conditions_.Forget(uid);
+    nominator_.Forget(uid);
+    evictor_.DropPlanOf(uid);
     held_back_.erase(uid);
     outdated_placements_.erase(uid);
   }
@@ -88,6 +112,8 @@ void Shim::OnPodChanged(const PodPtr& before, const PodPtr& after) {
     feed_->RemovePod(uid);
   }
   for (const PodPtr& pod : affected) Reconcile(pod);
+  RefreshApplicationOf(before);
+  RefreshApplicationOf(after);
 }
 
 void Shim::OnNodeChanged(const std::string& name, const Node* node) {
@@ -101,6 +127,30 @@ void Shim::OnNodeChanged(const std::string& name, const Node* node) {
 
 void Shim::OnNamespaceChanged(const std::string& name) {
   for (const PodPtr& pod : anti_affinity_.OnNamespaceChanged(name)) Reconcile(pod);
+  const Namespace* space = cache_.FindNamespace(name);
+  if (space == nullptr) return;
+  for (const std::string& warning : space->warnings) LogWarning("namespace %s: %s", name, warning);
+  if (!feed_) return;
+  for (const PodPtr& pod : applications_.PodsIn(name)) {
+    RefreshApplicationOf(pod);
+    if (!pod->bound() && !IsHeldBack(*pod)) Reconcile(pod);
+  }
+}
+
+void Shim::OnBudgetChanged(const std::string& id, const Budget* budget) {
+  if (!feed_) return;
+  if (budget != nullptr) {
+    feed_->SetBudget(*budget);
+  } else {
+    feed_->RemoveBudget(id);
+  }
+}
+
+void Shim::OnPriorityClassChanged(const std::string& name) {
+  if (!feed_) return;
+  for (const PodPtr& pod : cache_.Pods()) {
+    if (pod->priority_class != nullptr && *pod->priority_class == name) Reconcile(pod);
+  }
 }
 
 bool Shim::IsHeldBack(const Pod& pod) const {
@@ -121,7 +171,9 @@ void Shim::OnBindFailed(const Placement& placement, const Binder::Failure& failu
     feed_->Fail(uid, placement.attempt, failure.reason, outdated);
   }
   conditions_.Withdraw(uid);
-  Reconcile(cache_.FindPod(uid));
+  const PodPtr pod = cache_.FindPod(uid);
+  Reserve(*pod, "");
+  Reconcile(pod);
 }
 
 void Shim::OnBindStalled(const Placement& placement, const std::string& reason) {
@@ -139,9 +191,15 @@ void Shim::Reconcile(const PodPtr& pod) {
   }
   if (held_back_.erase(pod->uid) > 0) conditions_.Withdraw(pod->uid);
   if (!feed_) return;
+  // The namespace has a watch of its own. Until that shows it, the pod could get past its queue and quota.
+  if (node == nullptr && cache_.FindNamespace(pod->space) == nullptr) {
+    binder_.Forget(pod->uid);
+    feed_->RemovePod(pod->uid);
+    return;
+  }
   // A binding under way stays an ask on the stream that placed it, where the core is holding its room already.
   if (node == nullptr || (!pod->bound() && feed_->IsAsk(pod->uid))) {
-    feed_->SetAsk(pod);
+    feed_->SetAsk(pod, nominator_.NodeOf(*pod));
   } else {
     feed_->SetAllocation(pod, *node);
   }
@@ -150,6 +208,7 @@ void Shim::Reconcile(const PodPtr& pod) {
 void Shim::HoldBack(const Pod& pod) {
   held_back_.insert(pod.uid);
   binder_.Forget(pod.uid);
+  Reserve(pod, "");
   if (feed_) feed_->RemovePod(pod.uid);
   conditions_.Want(pod.uid,
                    pod.obstacle != nullptr
@@ -158,6 +217,32 @@ void Shim::HoldBack(const Pod& pod) {
                                        absl::StrCat("The required pod anti-affinity of running pod ",
                                                     anti_affinity_.Opponent(pod.uid),
                                                     " matches this pod, and Berth does not support that rule.")));
+}
+
+void Shim::RefreshApplicationOf(const PodPtr& pod) {
+  if (feed_ && pod != nullptr && pod->membership != nullptr) {
+    feed_->applications().Refresh(pod->membership->application);
+  }
+}
+
+void Shim::Reserve(const Pod& pod, const std::string& node) {
+  if (node != nominator_.NodeOf(pod)) evictor_.DropPlanOf(pod.uid);
+  nominator_.Want(pod, node);
+}
+
+void Shim::Apply(const v1::Reservation& reservation) {
+  if (AwaitsDecision(reservation.ask_id())) Reserve(*cache_.FindPod(reservation.ask_id()), reservation.node());
+}
+
+void Shim::Apply(const v1::Disruption& disruption) {
+  if (!feed_) return;
+  const std::string& uid = disruption.ask_id();
+  if (!uid.empty() && (!AwaitsDecision(uid) || nominator_.NodeOf(*cache_.FindPod(uid)).empty())) {
+    feed_->FailDisruption(disruption.id(), "", "");
+    return;
+  }
+  evictor_.Add(
+      {disruption.id(), uid, {disruption.victim_ids().begin(), disruption.victim_ids().end()}, disruption.message()});
 }
 
 void Shim::Apply(const v1::Placement& placement) {
@@ -170,8 +255,17 @@ void Shim::Apply(const v1::Placement& placement) {
     return;
   }
   conditions_.Withdraw(uid);
-  binder_.Add(
-      {uid, placement.node(), placement.attempt(), placement.application(), placement.queue(), placement.user()});
+  nominator_.Suspend(uid);
+  evictor_.DropPlanOf(uid);
+  const Applications::Application* application = applications_.Find(placement.application());
+  binder_.Add({.uid = uid,
+               .node = placement.node(),
+               .attempt = placement.attempt(),
+               .application = placement.application(),
+               .queue = placement.queue(),
+               .user = placement.user(),
+               .groups = feed_->applications().NotePlacement(placement.application(), placement.user()),
+               .originator = application == nullptr ? "" : application->originator()});
 }
 
 void Shim::Apply(const v1::Waiting& waiting) {
@@ -186,6 +280,7 @@ void Shim::Apply(const v1::Rejection& rejection) {
   const std::string& id = rejection.id();
   if (rejection.kind() == v1::Rejection::ASK) {
     if (!AwaitsDecision(id)) return;
+    Reserve(*cache_.FindPod(id), "");
     const absl::string_view of_shape = feed_->ShapeRejection(id);
     conditions_.Want(id,
                      MakeCondition(kReasonRejected, absl::StrCat("Berth cannot accept this pod: ",

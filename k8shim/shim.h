@@ -10,16 +10,24 @@
 #include "absl/status/status.h"
 #include "k8shim/binding/binder.h"
 #include "k8shim/cache/anti_affinity.h"
+#include "k8shim/cache/applications.h"
 #include "k8shim/cache/cache.h"
 #include "k8shim/client/api_client.h"
 #include "k8shim/conditions/condition_writer.h"
+#include "k8shim/configuration/configurator.h"
 #include "k8shim/feed/feed.h"
+#include "k8shim/preemption/evictor.h"
+#include "k8shim/preemption/nominator.h"
 #include "k8shim/timers.h"
+#include "k8shim/writes/event_writer.h"
+#include "k8shim/writes/lane.h"
 #include "shimlib/stream_listener.h"
 
 namespace berth::v1 {
+class Disruption;
 class Placement;
 class Rejection;
+class Reservation;
 class Waiting;
 }  // namespace berth::v1
 
@@ -33,9 +41,10 @@ class Shim final : public StreamListener, private Cache::Observer, private Binde
   struct Options {
     int max_inflight_bindings = 0;
     int status_writes_per_second = 0;
+    std::string config_namespace = "default";
   };
 
-  // No binding is sent this soon after construction, so that the last writes of a killed predecessor show in the watch,
+  // Nothing is written this soon after construction, so that the last writes of a killed predecessor show in the watch,
   static constexpr absl::Duration kSettleAfterStart = absl::Seconds(1);
   // nor this soon after the first stream opens, which is when a predecessor that still runs is told to stop.
   static constexpr absl::Duration kSettleAfterHello = absl::Milliseconds(200);
@@ -44,7 +53,7 @@ class Shim final : public StreamListener, private Cache::Observer, private Binde
   Shim(ApiClient& api, Timers& timers, const Options& options, std::function<void(absl::Status)> on_superseded);
 
   Cache& cache() { return cache_; }
-  // Nothing is bound while the cache is known to be behind.
+  // Nothing is written while the cache is known to be behind.
   void SetCacheBehind(bool behind);
   // Sends no further request, for good.
   void StopWriting();
@@ -60,6 +69,9 @@ class Shim final : public StreamListener, private Cache::Observer, private Binde
   void OnPodChanged(const PodPtr& before, const PodPtr& after) override;
   void OnNodeChanged(const std::string& name, const Node* node) override;
   void OnNamespaceChanged(const std::string& name) override;
+  void OnBudgetChanged(const std::string& id, const Budget* budget) override;
+  void OnPriorityClassChanged(const std::string& name) override;
+  void OnConfigMapsChanged() override { configurator_.OnConfigMapsChanged(); }
 
   [[nodiscard]] bool IsHeldBack(const Pod& pod) const override;
   void OnBound(const Placement& placement) override;
@@ -68,20 +80,34 @@ class Shim final : public StreamListener, private Cache::Observer, private Binde
 
   void Reconcile(const PodPtr& pod);
   void HoldBack(const Pod& pod);
+  void RefreshApplicationOf(const PodPtr& pod);
+  // An empty node ends the pod's reservation.
+  void Reserve(const Pod& pod, const std::string& node);
+  void Apply(const v1::Reservation& reservation);
+  void Apply(const v1::Disruption& disruption);
   void Apply(const v1::Placement& placement);
   void Apply(const v1::Waiting& waiting);
   void Apply(const v1::Rejection& rejection);
   // Whether the core knows the pod as an ask, and no binding of it has been sent.
   [[nodiscard]] bool AwaitsDecision(const std::string& uid) const;
   [[nodiscard]] bool MayWrite() const { return settled_ && !cache_behind_ && !stopped_; }
+  // Preemption goes first, then bindings, then conditions and events.
+  void PaceBindings() { binder_.SetPaused(!MayWrite() || urgent_.backlog() > 0); }
+  [[nodiscard]] bool MayInform() const { return MayWrite() && urgent_.backlog() == 0 && !binder_.has_backlog(); }
 
   Timers& timers_;
   const std::function<void(absl::Status)> on_superseded_;
   const absl::Duration start_;
   Cache cache_;
   AntiAffinityIndex anti_affinity_;
+  Applications applications_;
+  Lane urgent_;
   Binder binder_;
   ConditionWriter conditions_;
+  EventWriter events_;
+  Nominator nominator_;
+  Evictor evictor_;
+  Configurator configurator_;
   std::optional<Feed> feed_;
 
   absl::flat_hash_set<std::string> held_back_;

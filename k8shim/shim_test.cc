@@ -32,20 +32,20 @@ TestPod Loner(const std::string& name, const std::string& scope = "") {
                   R"("labelSelector": {"matchLabels": {"app": "web"}}}]}})"};
 }
 
-TEST_F(ShimTest, ApplicationsAndShapesLastFromTheirFirstPodToTheirLast) {
+TEST_F(ShimTest, ApplicationsAndShapesComeWithTheirFirstPod) {
   Start();
   const std::string label = R"("labels": {"berth.dev/application": "x"})";
   Show({.name = "x1", .metadata = label});
   Show({.name = "x2", .metadata = label});
   EXPECT_EQ(ToldInFull(), (Lines{"shape cpu=1", "application ns/x", "ask X1 cpu=1", "ask X2 cpu=1"}));
-  Delete("X1");
-  EXPECT_EQ(ToldInFull(), Lines{"release X1"});
   Delete("X2");
+  EXPECT_EQ(ToldInFull(), Lines{"release X2"});
+  Delete("X1");
   Show({.name = "x3", .cpus = 2, .metadata = label});
-  EXPECT_EQ(ToldInFull(), (Lines{"release X2", "remove application ns/x", "remove shape cpu=1", "shape cpu=2",
-                                 "application ns/x", "ask X3 cpu=2"}));
+  EXPECT_EQ(ToldInFull(),
+            (Lines{"shape cpu=2", "application ns/x", "ask X3 cpu=2", "release X1", "remove shape cpu=1"}));
   Show({.name = "x3", .cpus = 2, .metadata = R"("labels": {"berth.dev/application": "y"})"});
-  EXPECT_EQ(ToldInFull(), (Lines{"application ns/y", "ask X3 cpu=2", "remove application ns/x"}));
+  EXPECT_EQ(ToldInFull(), (Lines{"application ns/y", "ask X3 cpu=2"}));
 }
 
 TEST_F(ShimTest, ChangesThatTheCoreDoesNotCareAboutSendNothing) {
@@ -65,7 +65,7 @@ TEST_F(ShimTest, AFinishedPodIsReleasedOnceAndATerminatingOneIsNot) {
   Show({.name = "a", .cpus = 3, .node = "n1", .status = R"("phase": "Succeeded")"});
   Show({.name = "b", .cpus = 3, .node = "n1", .metadata = R"("deletionTimestamp": "2030-01-01T00:00:00Z")"});
   Delete("A");
-  EXPECT_EQ(Told(), Lines{"release A"});
+  EXPECT_EQ(Told(), (Lines{"allocation B cpu=3 on n1 ending", "release A"}));
 }
 
 TEST_F(ShimTest, PodRecreatedUnderTheSameName) {
@@ -217,11 +217,12 @@ TEST_F(ShimTest, ARunningPodsAntiAffinityWithdrawsAnAskUntilItIsGone) {
 
 TEST_F(ShimTest, AntiAffinityFollowsTheLabelsOfNamespaces) {
   Relist({kWeb, Loner("db", R"("namespaceSelector": {"matchLabels": {"team": "red"}},)")});
+  shim().cache().RemoveNamespace("ns");
   Connect();
   EXPECT_EQ(Told(), (Lines{"node n1", "foreign DB cpu=1 on n1"}));
-  shim().cache().SetNamespace("ns", {{"team", "blue"}});
+  shim().cache().SetNamespace({"ns", {{"team", "blue"}}});
   EXPECT_EQ(Told(), Lines{"ask WEB cpu=1"});
-  shim().cache().SetNamespace("ns", {{"team", "red"}});
+  shim().cache().SetNamespace({"ns", {{"team", "red"}}});
   EXPECT_EQ(Told(), Lines{"release WEB"});
 }
 

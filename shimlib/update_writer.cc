@@ -27,6 +27,18 @@ void UpdateWriter::Add(v1::Hello hello) {
   Count(update_.hello().ByteSizeLong());
 }
 
+void UpdateWriter::Add(v1::Configuration configuration) {
+  // Each gets a result of its own.
+  if (update_.has_configuration()) Flush();
+  *update_.mutable_configuration() = std::move(configuration);
+  Count(update_.configuration().ByteSizeLong());
+}
+
+void UpdateWriter::Add(v1::Budget budget) {
+  if (removed_budgets_.contains(budget.id())) Flush();
+  Count(Append(std::move(budget), update_.mutable_budgets()));
+}
+
 void UpdateWriter::Add(v1::Node node) {
   if (removed_nodes_.contains(node.name())) Flush();
   Count(Append(std::move(node), update_.mutable_nodes()));
@@ -59,6 +71,10 @@ void UpdateWriter::Add(v1::Failure failure) {
   Count(Append(std::move(failure), update_.mutable_failures()));
 }
 
+void UpdateWriter::Add(v1::DisruptionFailure failure) {
+  Count(Append(std::move(failure), update_.mutable_disruption_failures()));
+}
+
 void UpdateWriter::Release(absl::string_view id) {
   KeepOrderOfWork(id, v1::Update::kReleasesFieldNumber);
   Count(update_.add_releases()->assign(id.data(), id.size()).size());
@@ -72,6 +88,11 @@ void UpdateWriter::RemoveApplication(absl::string_view id) {
 void UpdateWriter::RemoveNode(absl::string_view name) {
   removed_nodes_.emplace(name);
   Count(update_.add_removed_nodes()->assign(name.data(), name.size()).size());
+}
+
+void UpdateWriter::RemoveBudget(absl::string_view id) {
+  removed_budgets_.emplace(id);
+  Count(update_.add_removed_budgets()->assign(id.data(), id.size()).size());
 }
 
 uint64_t UpdateWriter::AcquireShape(const void* identity, absl::FunctionRef<void(v1::Shape&)> describe) {
@@ -110,6 +131,7 @@ void UpdateWriter::Flush() {
   last_field_of_work_.clear();
   removed_applications_.clear();
   removed_nodes_.clear();
+  removed_budgets_.clear();
 }
 
 void UpdateWriter::KeepOrderOfWork(absl::string_view id, int field) {

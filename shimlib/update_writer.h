@@ -26,16 +26,20 @@ class UpdateWriter {
   UpdateWriter(std::function<void(std::string)> send, std::function<void()> on_pending);
 
   void Add(v1::Hello hello);
+  void Add(v1::Configuration configuration);
+  void Add(v1::Budget budget);
   void Add(v1::Node node);
   void Add(v1::Application application);
   void Add(v1::Allocation allocation);
   void Add(v1::Ask ask);
   void Add(v1::Confirmation confirmation);
   void Add(v1::Failure failure);
+  void Add(v1::DisruptionFailure failure);
   void Release(absl::string_view id);
   // Its work must have been released or moved to another application.
   void RemoveApplication(absl::string_view id);
   void RemoveNode(absl::string_view name);
+  void RemoveBudget(absl::string_view id);
 
   // The id of the shape at the address `identity`, which must stay taken until the matching ReleaseShape. Its first
   // user has it described and sent, and its last one has it removed. Ids are never reused.
@@ -67,6 +71,7 @@ class UpdateWriter {
   absl::flat_hash_map<std::string, int> last_field_of_work_;
   absl::flat_hash_set<std::string> removed_applications_;
   absl::flat_hash_set<std::string> removed_nodes_;
+  absl::flat_hash_set<std::string> removed_budgets_;
 };
 
 }  // namespace berth

@@ -89,6 +89,21 @@ void Write(UpdateWriter& writer, int change, const std::string& name, const std:
   if (change == kDropNode) writer.RemoveNode(name);
 }
 
+TEST(UpdateWriterTest, KeepsEachConfigurationAndABudgetThatReturns) {
+  Recorder it;
+  v1::Budget budget;
+  budget.set_id("b");
+  it.writer.Add(v1::Configuration());
+  it.writer.Add(v1::Configuration());
+  it.writer.RemoveBudget("b");
+  it.writer.Add(budget);
+  it.writer.Flush();
+  std::vector<std::string> sent;
+  for (const v1::Update& update : it.sent) sent.push_back(update.ShortDebugString());
+  EXPECT_EQ(sent, (std::vector<std::string>{"configuration { }", R"(configuration { } removed_budgets: "b")",
+                                            R"(budgets { id: "b" })"}));
+}
+
 TEST(UpdateWriterTest, BatchesMeanWhatSingleChangesMean) {
   for (unsigned seed = 0; seed < 3000; ++seed) {
     std::mt19937 random(seed);

@@ -11,6 +11,7 @@ from harness.wait import TIMEOUT
 
 Json = dict[str, Any]
 
+CONFIG_MAPS = "/api/v1/namespaces/default/configmaps"
 NODES = "/api/v1/nodes"
 PODS = "/api/v1/pods"
 

@@ -6,6 +6,7 @@ import json
 import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from harness.api import CONNECTION_ERRORS, Json
 from harness.process import Process, free_address
@@ -32,11 +33,11 @@ class Server(Process):
         self.http = free_address()
         super().__init__([*command, "--http", self.http], log, env)
 
-    def get(self, path: str) -> tuple[int, str]:
+    def get(self, path: str, accept: str = "*/*") -> tuple[int, str]:
         """The status and body. The status is 0 if nothing answers."""
         with contextlib.closing(http.client.HTTPConnection(self.http, timeout=TIMEOUT)) as connection:
             try:
-                connection.request("GET", path)
+                connection.request("GET", path, headers={"Accept": accept})
                 response = connection.getresponse()
                 return response.status, response.read().decode()
             except CONNECTION_ERRORS as error:
@@ -57,11 +58,15 @@ class Core(Server):
         self.address = free_address()
         super().__init__([CORE, "--listen", self.address, *flags], directory / "berth-core.log")
 
-    def nodes(self, partition: str = "default") -> dict[str, Json]:
-        """The REST view of the nodes, by name. Asserts that it answers, so it suits `wait_for`."""
-        status, body = self.get(f"/ws/v1/partition/{partition}/nodes")
+    def rest(self, path: str) -> Any:
+        """A REST answer. Asserts that it is a success, so it suits `wait_for`."""
+        status, body = self.get(path, accept="application/json")
         assert status == 200, f"the core answered {status}: {body}"
-        return {node["nodeID"]: node for node in json.loads(body)}
+        return json.loads(body)
+
+    def nodes(self, partition: str = "default") -> dict[str, Json]:
+        """The REST view of the nodes, by name."""
+        return {node["nodeID"]: node for node in self.rest(f"/ws/v1/partition/{partition}/nodes")}
 
     def unread_bytes(self) -> int:
         """How much its gRPC clients have sent that it has not read, as while it is stopped by SIGSTOP."""

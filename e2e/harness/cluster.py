@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Self
 
 from harness import books, objects
-from harness.api import NODES, PODS, Json, pod_path
+from harness.api import CONFIG_MAPS, NODES, PODS, Json, collection_path, pod_path
 from harness.berth import Core, Server, Shim
 from harness.control_plane import ControlPlane
 from harness.kubelet import Kubelet
@@ -66,6 +66,25 @@ class Cluster:
         for namespace in {item["metadata"].get("namespace", "default") for item in items} - {"default"}:
             self.api.ensure(objects.namespace(namespace))
         return [self.api.create(item) for item in items]
+
+    def set_config(
+        self, values: Mapping[str, str | bytes], name: str = "berth-config", namespace: str = "default"
+    ) -> Json:
+        """Creates or replaces a ConfigMap, and returns it."""
+        item = objects.config_map(name, values, namespace)
+        self.api.ensure(item)
+        return self.api.request("PUT", f"{collection_path(item)}/{name}", item)
+
+    def last_accepted(self) -> Json:
+        """The shim's own ConfigMap. Empty if there is none."""
+        return next(iter(self.api.items(f"{CONFIG_MAPS}?fieldSelector=metadata.name=berth-last-accepted")), {})
+
+    def wait_accepted(self, text: str) -> None:
+        wait_equal("the last accepted text", lambda: self.last_accepted().get("data"), {"queues.yaml": text})
+
+    def events(self, item: Json) -> list[Json]:
+        """Those about an object."""
+        return self.api.items(f"/apis/events.k8s.io/v1/events?fieldSelector=regarding.uid={item['metadata']['uid']}")
 
     @staticmethod
     def path(name: str) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
-from harness.api import CONNECTION_ERRORS, NODES, PODS, Api, ApiError, Json
+from harness.api import CONFIG_MAPS, CONNECTION_ERRORS, NODES, PODS, Api, ApiError, Json
 from harness.certificates import Authority
 from harness.process import Process, free_address, free_port
 from harness.programs import program, run
@@ -18,8 +18,12 @@ from harness.programs import program, run
 SHIM_GROUP = "berth"
 SHIM_RULES = [
     {"apiGroups": [""], "resources": ["pods", "nodes", "namespaces"], "verbs": ["get", "list", "watch"]},
-    {"apiGroups": [""], "resources": ["pods/binding"], "verbs": ["create"]},
+    {"apiGroups": [""], "resources": ["pods/binding", "pods/eviction"], "verbs": ["create"]},
     {"apiGroups": [""], "resources": ["pods/status"], "verbs": ["patch"]},
+    {"apiGroups": [""], "resources": ["configmaps"], "verbs": ["list", "watch", "create", "update"]},
+    {"apiGroups": ["policy"], "resources": ["poddisruptionbudgets"], "verbs": ["list", "watch"]},
+    {"apiGroups": ["scheduling.k8s.io"], "resources": ["priorityclasses"], "verbs": ["list", "watch"]},
+    {"apiGroups": ["events.k8s.io"], "resources": ["events"], "verbs": ["create"]},
 ]
 _RBAC = "rbac.authorization.k8s.io"
 
@@ -156,9 +160,10 @@ class ControlPlane:
         return run(program("kubectl"), *flags, *arguments, stdin=stdin).stdout
 
     def clear(self) -> None:
-        """Removes every pod and node. Namespaces stay, because only a controller could finish their deletion."""
+        """Removes pods, nodes and the configuration. Namespaces stay: only a controller could finish their deletion."""
         if not self.apiserver.running:
             self.start_apiserver()
         for namespace in {pod["metadata"]["namespace"] for pod in self.api.items(PODS)}:
             self.api.delete(f"/api/v1/namespaces/{namespace}/pods")
         self.api.delete(NODES)
+        self.api.delete(CONFIG_MAPS)

@@ -114,7 +114,7 @@ class _Handler(BaseHTTPRequestHandler):
             with self._forward(body) as response:
                 self._answer(response.status, response.read())
 
-    do_PATCH = do_POST = do_GET
+    do_PATCH = do_POST = do_PUT = do_GET
 
     @contextlib.contextmanager
     def _forward(self, body: bytes) -> Iterator[HTTPResponse]:

@@ -1,5 +1,6 @@
 """Builders of Kubernetes objects. Further keywords are fields of the spec, spelled as Kubernetes spells them."""
 
+import base64
 from collections.abc import Mapping
 from typing import Any
 
@@ -65,3 +66,21 @@ def namespace(name: str) -> Json:
 
 def priority_class(name: str, value: int) -> Json:
     return {"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass", "metadata": {"name": name}, "value": value}
+
+
+def config_map(name: str, values: Mapping[str, str | bytes], namespace: str = "default") -> Json:
+    """Bytes go under binaryData."""
+    return {
+        "apiVersion": "v1",
+        "kind": "ConfigMap",
+        "metadata": {"name": name, "namespace": namespace},
+        "data": {key: text for key, text in values.items() if isinstance(text, str)},
+        "binaryData": {key: base64.b64encode(data).decode() for key, data in values.items() if isinstance(data, bytes)},
+    }
+
+
+def queues_yaml(queues: str, rules: str = "") -> str:
+    """`queues` are the root's children and `rules` the placement rules, each as the inside of a YAML list."""
+    return (
+        f"partitions:\n- name: default\n  placementrules: [{rules}]\n  queues: [{{name: root, queues: [{queues}]}}]\n"
+    )

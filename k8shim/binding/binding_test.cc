@@ -48,7 +48,8 @@ TEST_F(BindingTest, OneWriteCarriesTheUidAndTheRecord) {
   EXPECT_EQ(Request("bind a to n1").path, "/api/v1/namespaces/ns/pods/a/binding");
   EXPECT_EQ(Request("bind a to n1").body,
             R"({"apiVersion":"v1","kind":"Binding","metadata":{"name":"a","uid":"A","annotations":{)"
-            R"("berth.dev/bound-queue":"root.ns","berth.dev/bound-application":"ns/\"x"}},)"
+            R"("berth.dev/bound-queue":"root.ns","berth.dev/bound-application":"ns/\"x",)"
+            R"("berth.dev/bound-groups":""}},)"
             R"("target":{"kind":"Node","name":"n1"}})");
   Answer("bind a to n1", Answered(201));
   EXPECT_EQ(Told(), Lines{"confirm A #7"});

@@ -23,6 +23,15 @@ bool NotTried(const ApiResult& result) {
   return result.outcome == ApiResult::Outcome::kNotSent || result.code == kTooManyRequests;
 }
 
+// A group's name may hold any separator. Empty for no groups.
+std::string GroupsAsJson(const std::vector<std::string>& groups) {
+  if (groups.empty()) return "";
+  JsonWriter json;
+  json.BeginArray();
+  for (const std::string& group : groups) json.String(group);
+  return json.EndArray().Take();
+}
+
 }  // namespace
 
 ApiRequest BindRequest(const Pod& pod, const Placement& placement) {
@@ -33,6 +42,9 @@ ApiRequest BindRequest(const Pod& pod, const Placement& placement) {
   if (!placement.queue.empty()) json.Key(kBoundQueueAnnotation).String(placement.queue);
   if (!placement.application.empty()) json.Key(kBoundApplicationAnnotation).String(placement.application);
   if (!placement.user.empty()) json.Key(kBoundUserAnnotation).String(placement.user);
+  // Also when there are none, to replace what a copied manifest may carry.
+  json.Key(kBoundGroupsAnnotation).String(GroupsAsJson(placement.groups));
+  if (!placement.originator.empty()) json.Key(kBoundOriginatorAnnotation).String(placement.originator);
   json.EndObject().EndObject();
   json.Key("target").BeginObject().Key("kind").String("Node").Key("name").String(placement.node).EndObject();
   json.EndObject();

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "k8shim/client/api_message.h"
 #include "k8shim/translate/objects.h"
@@ -17,6 +18,8 @@ struct Placement {
   std::string application;
   std::string queue;
   std::string user;
+  std::vector<std::string> groups;
+  std::string originator;
 };
 
 ApiRequest BindRequest(const Pod& pod, const Placement& placement);

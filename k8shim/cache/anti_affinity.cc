@@ -91,7 +91,7 @@ bool AntiAffinityIndex::Review(const Pod& pod) {
   const auto consider = [&](const std::string& key) {
     const auto candidates = terms_by_label_.find(key);
     if (candidates == terms_by_label_.end()) return;
-    const Labels* namespace_labels = cache_.FindNamespace(pod.space);
+    const Labels* namespace_labels = cache_.FindNamespaceLabels(pod.space);
     for (const Terms::value_type* entry : candidates->second) {
       const std::string& holder = *entry->second.begin();
       if ((first == nullptr || holder < *first) && Matches(entry->first, pod, namespace_labels)) first = &holder;

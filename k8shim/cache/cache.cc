@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <tuple>
 
-#include "absl/container/flat_hash_set.h"
-
 namespace berth::k8shim {
 namespace {
 
@@ -35,6 +33,8 @@ PodPtr Cache::Share(Pod pod) {
   shapes_.Share(pod.shape);
   label_sets_.Share(pod.labels);
   term_lists_.Share(pod.anti_affinity);
+  memberships_.Share(pod.membership);
+  class_names_.Share(pod.priority_class);
   return std::make_shared<const Pod>(std::move(pod));
 }
 
@@ -60,10 +60,36 @@ void Cache::SetNode(Node node) {
   observer_.OnNodeChanged(kept.name, &kept);
 }
 
-void Cache::SetNamespace(const std::string& name, Labels labels) {
-  if (const Labels* known = FindNamespace(name); known != nullptr && *known == labels) return;
-  namespaces_[name] = std::move(labels);
+void Cache::SetNamespace(Namespace space) {
+  if (const Namespace* known = FindNamespace(space.name)) {
+    if (known->hints != nullptr) {
+      QueueHints hints = space.hints == nullptr ? QueueHints() : *space.hints;
+      if (known->hints->quota && !hints.quota) hints.quota.emplace();
+      space.hints = hints == *known->hints ? known->hints : std::make_shared<const QueueHints>(std::move(hints));
+    }
+    if (*known == space) return;
+  }
+  const std::string name = space.name;
+  namespaces_[name] = std::move(space);
   observer_.OnNamespaceChanged(name);
+}
+
+void Cache::SetBudget(Budget budget) {
+  Budget& kept = budgets_[budget.id];
+  if (kept == budget) return;
+  kept = std::move(budget);
+  observer_.OnBudgetChanged(kept.id, &kept);
+}
+
+void Cache::SetOptedOutClass(const std::string& name) {
+  if (opted_out_classes_.insert(name).second) observer_.OnPriorityClassChanged(name);
+}
+
+void Cache::SetConfigMap(ConfigMap map) {
+  ConfigMap& kept = config_maps_[map.name];
+  if (kept == map) return;
+  kept = std::move(map);
+  observer_.OnConfigMapsChanged();
 }
 
 void Cache::RemovePod(absl::string_view uid) {
@@ -81,6 +107,18 @@ void Cache::RemoveNamespace(const std::string& name) {
   if (namespaces_.erase(name) > 0) observer_.OnNamespaceChanged(name);
 }
 
+void Cache::RemoveBudget(const std::string& id) {
+  if (budgets_.erase(id) > 0) observer_.OnBudgetChanged(id, nullptr);
+}
+
+void Cache::RemoveOptedOutClass(const std::string& name) {
+  if (opted_out_classes_.erase(name) > 0) observer_.OnPriorityClassChanged(name);
+}
+
+void Cache::RemoveConfigMap(const std::string& name) {
+  if (config_maps_.erase(name) > 0) observer_.OnConfigMapsChanged();
+}
+
 void Cache::ReplacePods(std::vector<PodPtr> pods) {
   for (const std::string& uid : Missing(pods_, pods, &Pod::uid)) RemovePod(uid);
   // So that room is taken before anything asks for it.
@@ -93,11 +131,32 @@ void Cache::ReplaceNodes(std::vector<Node> nodes) {
   for (Node& node : nodes) SetNode(std::move(node));
 }
 
-void Cache::ReplaceNamespaces(std::vector<std::pair<std::string, Labels>> namespaces) {
-  for (const std::string& name : Missing(namespaces_, namespaces, &std::pair<std::string, Labels>::first)) {
-    RemoveNamespace(name);
+void Cache::ReplaceNamespaces(std::vector<Namespace> namespaces) {
+  for (const std::string& name : Missing(namespaces_, namespaces, &Namespace::name)) RemoveNamespace(name);
+  for (Namespace& space : namespaces) SetNamespace(std::move(space));
+}
+
+void Cache::ReplaceBudgets(std::vector<Budget> budgets) {
+  for (const std::string& id : Missing(budgets_, budgets, &Budget::id)) RemoveBudget(id);
+  for (Budget& budget : budgets) SetBudget(std::move(budget));
+}
+
+void Cache::ReplaceOptedOutClasses(const std::vector<std::string>& names) {
+  absl::flat_hash_set<std::string> missing = opted_out_classes_;
+  for (const std::string& name : names) {
+    missing.erase(name);
+    SetOptedOutClass(name);
   }
-  for (auto& [name, labels] : namespaces) SetNamespace(name, std::move(labels));
+  for (const std::string& name : missing) RemoveOptedOutClass(name);
+}
+
+void Cache::ReplaceConfigMaps(std::vector<ConfigMap> maps) {
+  config_maps_.clear();
+  for (ConfigMap& map : maps) {
+    ConfigMap& kept = config_maps_[map.name];
+    kept = std::move(map);
+  }
+  observer_.OnConfigMapsChanged();
 }
 
 PodPtr Cache::FindPod(absl::string_view uid) const {
@@ -105,14 +164,34 @@ PodPtr Cache::FindPod(absl::string_view uid) const {
   return pod == pods_.end() ? nullptr : pod->second;
 }
 
+PodPtr Cache::FindPodByName(absl::string_view space, absl::string_view name) const {
+  const auto pod = pods_by_name_.find({space, name});
+  return pod == pods_by_name_.end() ? nullptr : FindPod(pod->second->uid);
+}
+
 const Node* Cache::FindNode(absl::string_view name) const {
   const auto node = nodes_.find(name);
   return node == nodes_.end() ? nullptr : &node->second;
 }
 
-const Labels* Cache::FindNamespace(absl::string_view name) const {
-  const auto labels = namespaces_.find(name);
-  return labels == namespaces_.end() ? nullptr : &labels->second;
+const Namespace* Cache::FindNamespace(absl::string_view name) const {
+  const auto space = namespaces_.find(name);
+  return space == namespaces_.end() ? nullptr : &space->second;
+}
+
+const Labels* Cache::FindNamespaceLabels(absl::string_view name) const {
+  const Namespace* space = FindNamespace(name);
+  return space == nullptr ? nullptr : &space->labels;
+}
+
+const ConfigMap* Cache::FindConfigMap(absl::string_view name) const {
+  const auto map = config_maps_.find(name);
+  return map == config_maps_.end() ? nullptr : &map->second;
+}
+
+bool Cache::IsOptedOut(const Pod& pod) const {
+  return pod.consent == Consent::kWithheld ||
+         (pod.priority_class != nullptr && opted_out_classes_.contains(*pod.priority_class));
 }
 
 std::vector<PodPtr> Cache::Pods() const {

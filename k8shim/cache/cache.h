@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/container/node_hash_map.h"
 #include "absl/strings/string_view.h"
 #include "k8shim/cache/interner.h"
@@ -16,7 +17,7 @@ namespace berth::k8shim {
 
 using PodPtr = std::shared_ptr<const Pod>;
 
-// The pods, nodes and namespaces that the API server has shown. Not thread-safe.
+// The objects that the API server has shown. Not thread-safe.
 class Cache {
  public:
   // Hears of each real change, once the cache shows it. It must not change the cache.
@@ -28,36 +29,59 @@ class Cache {
     // `node` is null if it is gone.
     virtual void OnNodeChanged(const std::string& name, const Node* node) = 0;
     virtual void OnNamespaceChanged(const std::string& name) = 0;
+    // `budget` is null if it is gone.
+    virtual void OnBudgetChanged(const std::string& /*id*/, const Budget* /*budget*/) {}
+    // The priority class has begun or ceased to opt its pods out of preemption.
+    virtual void OnPriorityClassChanged(const std::string& /*name*/) {}
+    // Once for a whole list, so that no half-applied one is ever seen.
+    virtual void OnConfigMapsChanged() {}
   };
 
   explicit Cache(Observer& observer) : observer_(observer) {}
 
-  // Makes the pod share its shape, labels and terms with its equals.
+  // Makes the pod share its shape, labels and other parts with its equals.
   PodPtr Share(Pod pod);
 
   // An object that has the name of a known one but another UID removes that first. Pods must come from Share.
   void SetPod(const PodPtr& pod);
   void SetNode(Node node);
-  void SetNamespace(const std::string& name, Labels labels);
+  // One that has lost its quota keeps an empty one, which returns its queues to their templates.
+  void SetNamespace(Namespace space);
+  void SetBudget(Budget budget);
+  void SetOptedOutClass(const std::string& name);
+  void SetConfigMap(ConfigMap map);
 
   void RemovePod(absl::string_view uid);
   void RemoveNode(const std::string& name);
   void RemoveNamespace(const std::string& name);
+  void RemoveBudget(const std::string& id);
+  void RemoveOptedOutClass(const std::string& name);
+  void RemoveConfigMap(const std::string& name);
 
   // Each applies a whole list as the difference from what is known.
   void ReplacePods(std::vector<PodPtr> pods);
   void ReplaceNodes(std::vector<Node> nodes);
-  void ReplaceNamespaces(std::vector<std::pair<std::string, Labels>> namespaces);
+  void ReplaceNamespaces(std::vector<Namespace> namespaces);
+  void ReplaceBudgets(std::vector<Budget> budgets);
+  void ReplaceOptedOutClasses(const std::vector<std::string>& names);
+  void ReplaceConfigMaps(std::vector<ConfigMap> maps);
 
   // Null if unknown. A plain pointer is valid until the cache changes.
   [[nodiscard]] PodPtr FindPod(absl::string_view uid) const;
+  [[nodiscard]] PodPtr FindPodByName(absl::string_view space, absl::string_view name) const;
   [[nodiscard]] const Node* FindNode(absl::string_view name) const;
-  [[nodiscard]] const Labels* FindNamespace(absl::string_view name) const;
+  [[nodiscard]] const Namespace* FindNamespace(absl::string_view name) const;
+  [[nodiscard]] const Labels* FindNamespaceLabels(absl::string_view name) const;
+  [[nodiscard]] const ConfigMap* FindConfigMap(absl::string_view name) const;
+
+  // Whether the pod, or else its priority class, asks that it not be preempted.
+  [[nodiscard]] bool IsOptedOut(const Pod& pod) const;
 
   // Bound pods first, and within each group the oldest first.
   [[nodiscard]] std::vector<PodPtr> Pods() const;
   [[nodiscard]] size_t pod_count() const { return pods_.size(); }
   [[nodiscard]] const absl::node_hash_map<std::string, Node>& nodes() const { return nodes_; }
+  [[nodiscard]] const absl::flat_hash_map<std::string, Budget>& budgets() const { return budgets_; }
   // What bound pods take, also on nodes that are not known.
   [[nodiscard]] const Ledger& usage() const { return usage_; }
 
@@ -69,11 +93,16 @@ class Cache {
   Interner<Shape> shapes_;
   Interner<Labels> label_sets_;
   Interner<std::vector<PodTerm>> term_lists_;
+  Interner<Membership> memberships_;
+  Interner<std::string> class_names_;
   // The keys of these two point into the pods.
   absl::flat_hash_map<absl::string_view, PodPtr> pods_;
   absl::flat_hash_map<std::pair<absl::string_view, absl::string_view>, const Pod*> pods_by_name_;
   absl::node_hash_map<std::string, Node> nodes_;
-  absl::flat_hash_map<std::string, Labels> namespaces_;
+  absl::flat_hash_map<std::string, Namespace> namespaces_;
+  absl::flat_hash_map<std::string, Budget> budgets_;
+  absl::flat_hash_set<std::string> opted_out_classes_;
+  absl::flat_hash_map<std::string, ConfigMap> config_maps_;
   Ledger usage_;
 };
 

@@ -102,7 +102,7 @@ std::string FindOpponentSlowly(const Cache& cache, const Pod& pod) {
   for (const PodPtr& other : cache.Pods()) {
     if (other->anti_affinity == nullptr) continue;
     for (const PodTerm& term : *other->anti_affinity) {
-      if (Matches(term, pod, cache.FindNamespace(pod.space))) holders.insert(other->space + "/" + other->name);
+      if (Matches(term, pod, cache.FindNamespaceLabels(pod.space))) holders.insert(other->space + "/" + other->name);
     }
   }
   return holders.empty() ? "" : *holders.begin();

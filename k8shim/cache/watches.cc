@@ -6,8 +6,8 @@
 #include "absl/strings/str_cat.h"
 #include "k8shim/client/reflector.h"
 #include "k8shim/translate/json.h"
+#include "k8shim/translate/namespaces.h"
 #include "k8shim/translate/read.h"
-#include "k8shim/translate/rules.h"
 
 namespace berth::k8shim {
 namespace {
@@ -35,6 +35,7 @@ class Watch final : public ObjectConsumer {
   }
 
   [[nodiscard]] bool listing() const { return listing_; }
+  [[nodiscard]] bool synced() const { return reflector_->synced(); }
 
   [[nodiscard]] absl::string_view problem() const {
     return reflector_->problem().empty() && listing_ ? "the list is being read" : reflector_->problem();
@@ -74,18 +75,15 @@ class Watch final : public ObjectConsumer {
   std::unique_ptr<Reflector> reflector_;
 };
 
-using Namespace = std::pair<std::string, Labels>;
-
-Namespace ReadNamespace(Json object) {
-  return {object["metadata"]["name"].String(), ReadLabels(object["metadata"]["labels"])};
-}
-
 }  // namespace
 
 struct Watches::State {
   State(EventLoop& loop, std::function<void(bool)> tell) : on_behind(std::move(tell)), recovery(loop) {}
 
-  void Report() const { on_behind(nodes.listing() || pods.listing() || recovery.pending()); }
+  void Report() const {
+    const bool others_listed = namespaces.synced() && config_maps.synced() && classes.synced() && budgets.synced();
+    on_behind(!others_listed || nodes.listing() || pods.listing() || recovery.pending());
+  }
 
   // Looks again and again, until all has been well twice in a row.
   void AwaitRecovery(bool was_well) {
@@ -102,28 +100,52 @@ struct Watches::State {
   std::function<void(bool)> on_behind;
   Timer recovery;
   Watch<Namespace> namespaces;
+  Watch<ConfigMap> config_maps;
+  Watch<std::string> classes;
+  Watch<Budget> budgets;
   Watch<Node> nodes;
   Watch<PodPtr> pods;
 };
 
 Watches::Watches(EventLoop& loop, ApiClient& api, Cache& cache, std::vector<std::string> scheduler_names,
-                 std::function<void(bool)> on_behind)
+                 const std::string& config_namespace, std::function<void(bool)> on_behind)
     : state_(std::make_unique<State>(loop, std::move(on_behind))) {
   const auto listing_changed = [this] { state_->Report(); };
   const auto failed = [this] {
     state_->AwaitRecovery(false);
     state_->Report();
   };
-  // Nothing waits for namespaces: until its labels are known, a namespace counts as matching every selector.
+  const auto by_name = [&cache](void (Cache::*remove)(const std::string&)) {
+    return [&cache, remove](Json metadata) { (cache.*remove)(metadata["name"].String()); };
+  };
   state_->namespaces.Start(loop, api, {.path = ApiPath({"api", "v1", "namespaces"})},
                            {.read = ReadNamespace,
-                            .set = [&cache](Namespace it) { cache.SetNamespace(it.first, std::move(it.second)); },
-                            .remove = [&cache](Json metadata) { cache.RemoveNamespace(metadata["name"].String()); },
-                            .replace = std::bind_front(&Cache::ReplaceNamespaces, &cache)});
+                            .set = std::bind_front(&Cache::SetNamespace, &cache),
+                            .remove = by_name(&Cache::RemoveNamespace),
+                            .replace = std::bind_front(&Cache::ReplaceNamespaces, &cache),
+                            .listing_changed = listing_changed});
+  state_->config_maps.Start(loop, api, {.path = ApiPath({"api", "v1", "namespaces", config_namespace, "configmaps"})},
+                            {.read = ReadConfigMap,
+                             .set = std::bind_front(&Cache::SetConfigMap, &cache),
+                             .remove = by_name(&Cache::RemoveConfigMap),
+                             .replace = std::bind_front(&Cache::ReplaceConfigMaps, &cache),
+                             .listing_changed = listing_changed});
+  state_->classes.Start(loop, api, {.path = ApiPath({"apis", "scheduling.k8s.io", "v1", "priorityclasses"})},
+                        {.read = ReadOptedOutClass,
+                         .set = std::bind_front(&Cache::SetOptedOutClass, &cache),
+                         .remove = by_name(&Cache::RemoveOptedOutClass),
+                         .replace = std::bind_front(&Cache::ReplaceOptedOutClasses, &cache),
+                         .listing_changed = listing_changed});
+  state_->budgets.Start(loop, api, {.path = ApiPath({"apis", "policy", "v1", "poddisruptionbudgets"})},
+                        {.read = ReadBudget,
+                         .set = std::bind_front(&Cache::SetBudget, &cache),
+                         .remove = [&cache](Json metadata) { cache.RemoveBudget(BudgetId(metadata)); },
+                         .replace = std::bind_front(&Cache::ReplaceBudgets, &cache),
+                         .listing_changed = listing_changed});
   state_->nodes.Start(loop, api, {.path = ApiPath({"api", "v1", "nodes"})},
                       {.read = ReadNode,
                        .set = std::bind_front(&Cache::SetNode, &cache),
-                       .remove = [&cache](Json metadata) { cache.RemoveNode(metadata["name"].String()); },
+                       .remove = by_name(&Cache::RemoveNode),
                        .replace = std::bind_front(&Cache::ReplaceNodes, &cache),
                        .listing_changed = listing_changed,
                        .failed = failed});
@@ -146,8 +168,17 @@ Watches::Watches(EventLoop& loop, ApiClient& api, Cache& cache, std::vector<std:
 Watches::~Watches() = default;
 
 std::string Watches::Problem() const {
-  if (!state_->pods.problem().empty()) return absl::StrCat("pods: ", state_->pods.problem());
-  if (!state_->nodes.problem().empty()) return absl::StrCat("nodes: ", state_->nodes.problem());
+  const std::pair<const char*, absl::string_view> problems[] = {
+      {"pods", state_->pods.problem()},
+      {"nodes", state_->nodes.problem()},
+      {"namespaces", state_->namespaces.problem()},
+      {"configmaps", state_->config_maps.problem()},
+      {"priorityclasses", state_->classes.problem()},
+      {"poddisruptionbudgets", state_->budgets.problem()},
+  };
+  for (const auto& [kind, problem] : problems) {
+    if (!problem.empty()) return absl::StrCat(kind, ": ", problem);
+  }
   return "";
 }
 

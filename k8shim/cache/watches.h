@@ -16,14 +16,15 @@ namespace berth::k8shim {
 class Watches {
  public:
   // `on_behind` hears whether the cache is known to lack news of pods or nodes, which it does at first, during a list,
-  // and from a failure until its watch has caught up.
+  // and from a failure until its watch has caught up. Of the other kinds only the first list is awaited. ConfigMaps
+  // are read in `config_namespace`.
   Watches(EventLoop& loop, ApiClient& api, Cache& cache, std::vector<std::string> scheduler_names,
-          std::function<void(bool)> on_behind);
+          const std::string& config_namespace, std::function<void(bool)> on_behind);
   ~Watches();
   Watches(const Watches&) = delete;
   Watches& operator=(const Watches&) = delete;
 
-  // Why pods or nodes may be out of date. Empty while all is well.
+  // Why the cache may be out of date. Empty while all is well.
   [[nodiscard]] std::string Problem() const;
 
  private:

@@ -24,6 +24,11 @@ class WatchesTest : public ::testing::Test, protected ApiClient, protected Cache
     List("pods", TestPod{"a", 1, "n1"}.ToJson());
     Await("nodes").data("");
     Await("pods").data("");
+    for (const char* kind : {"namespaces", "configmaps", "priorityclasses", "poddisruptionbudgets"}) {
+      EXPECT_TRUE(behind_) << kind;
+      List(kind, "");
+      Await(kind).data("");
+    }
   }
 
   void RunUntil(const std::function<bool()>& done) {
@@ -75,7 +80,7 @@ class WatchesTest : public ::testing::Test, protected ApiClient, protected Cache
   bool behind_ = true;
   EventLoop loop_;
   Cache cache_{*this};
-  Watches watches_{loop_, *this, cache_, {"berth"}, [this](bool behind) { behind_ = behind; }};
+  Watches watches_{loop_, *this, cache_, {"berth"}, "default", [this](bool behind) { behind_ = behind; }};
 };
 
 TEST_F(WatchesTest, APodThatStopsBeingOfInterestIsRemoved) {

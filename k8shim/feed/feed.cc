@@ -10,13 +10,27 @@ namespace berth::k8shim {
 namespace {
 
 // The fields that the core is told and that can change.
-auto Told(const Pod& pod) { return std::tie(pod.application, pod.shape, pod.labels, pod.priority, pod.node_owned); }
+auto Told(const Pod& pod) {
+  const absl::string_view application = pod.membership == nullptr ? absl::string_view() : pod.membership->application;
+  return std::tuple(application, pod.shape.get(), pod.labels.get(), pod.priority, pod.node_owned, pod.end_time,
+                    pod.pinned);
+}
 
 }  // namespace
+
+Feed::Feed(UpdateWriter& writer, const Cache& cache, const Applications& applications, Timers& timers)
+    : writer_(writer),
+      cache_(cache),
+      applications_(applications),
+      application_feed_(writer, cache, applications, timers) {}
 
 void Feed::SetNode(const Node& node) { writer_.Add(ToNode(node)); }
 
 void Feed::RemoveNode(absl::string_view name) { writer_.RemoveNode(name); }
+
+void Feed::SetBudget(const Budget& budget) { writer_.Add(ToBudget(budget)); }
+
+void Feed::RemoveBudget(absl::string_view id) { writer_.RemoveBudget(id); }
 
 void Feed::RemovePod(absl::string_view uid) {
   const auto work = work_.find(uid);
@@ -47,6 +61,14 @@ void Feed::Fail(const std::string& uid, uint64_t attempt, const std::string& rea
   writer_.Add(std::move(failure));
 }
 
+void Feed::FailDisruption(uint64_t id, const std::string& victim, const std::string& budget) {
+  v1::DisruptionFailure failure;
+  failure.set_disruption_id(id);
+  failure.set_allocation_id(victim);
+  failure.set_budget(budget);
+  writer_.Add(std::move(failure));
+}
+
 void Feed::NoteRejectedShape(uint64_t shape_id, const std::string& reason) {
   if (const auto shape = shapes_.find(shape_id); shape != shapes_.end()) shape->second = reason;
 }
@@ -56,41 +78,39 @@ absl::string_view Feed::ShapeRejection(absl::string_view uid) const {
   return work == work_.end() ? absl::string_view() : shapes_.at(work->second.shape_id);
 }
 
-void Feed::Set(const PodPtr& pod, const std::string& node) {
+void Feed::Set(const PodPtr& pod, const std::string& node, const std::string& reserved_node) {
+  const Standing standing = StandingOf(*pod);
   Work& work = work_[pod->uid];
-  if (work.pod != nullptr && work.node == node && Told(*work.pod) == Told(*pod)) {
+  if (work.pod != nullptr && work.node == node && work.standing == standing && Told(*work.pod) == Told(*pod)) {
     work.pod = pod;
     return;
   }
   // An ask by itself never undoes an allocation.
   if (node.empty() && !work.node.empty()) writer_.Release(pod->uid);
-  JoinApplication(*pod);
+  if (pod->membership != nullptr) application_feed_.Join(pod->membership->application);
   const uint64_t shape_id =
       writer_.AcquireShape(pod->shape.get(), [&](v1::Shape& shape) { shape = ToShape(*pod->shape); });
   shapes_.try_emplace(shape_id);
   if (node.empty()) {
-    writer_.Add(ToAsk(*pod, shape_id));
+    v1::Ask ask = ToAsk(*pod, standing, shape_id);
+    if (!reserved_node.empty()) ask.set_reserved_node(reserved_node);
+    writer_.Add(std::move(ask));
   } else {
-    writer_.Add(ToAllocation(*pod, shape_id, node));
+    writer_.Add(ToAllocation(*pod, standing, shape_id, node));
   }
-  const Work before = std::exchange(work, Work{pod, node, shape_id});
+  const Work before = std::exchange(work, Work{pod, node, shape_id, standing});
   if (before.pod != nullptr) DropReferences(before);
 }
 
-void Feed::JoinApplication(const Pod& pod) {
-  if (pod.application.empty()) return;
-  Application& application = applications_[pod.application];
-  if (application.pods++ > 0 && application.create_time <= pod.create_time) return;
-  application.create_time = pod.create_time;
-  writer_.Add(ToApplication(pod));
+Standing Feed::StandingOf(const Pod& pod) const {
+  if (pod.membership == nullptr) return {};
+  return {.opted_out = cache_.IsOptedOut(pod),
+          .originator = applications_.Find(pod.membership->application)->originator() == pod.name};
 }
 
 void Feed::DropReferences(const Work& work) {
   if (writer_.ReleaseShape(work.pod->shape.get())) shapes_.erase(work.shape_id);
-  const auto application = applications_.find(work.pod->application);
-  if (application == applications_.end() || --application->second.pods > 0) return;
-  writer_.RemoveApplication(application->first);
-  applications_.erase(application);
+  if (work.pod->membership != nullptr) application_feed_.Leave(work.pod->membership->application);
 }
 
 }  // namespace berth::k8shim

@@ -1,12 +1,14 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/string_view.h"
+#include "k8shim/cache/applications.h"
 #include "k8shim/cache/cache.h"
+#include "k8shim/feed/application_feed.h"
+#include "k8shim/timers.h"
 
 namespace berth {
 class UpdateWriter;
@@ -14,25 +16,31 @@ class UpdateWriter;
 
 namespace berth::k8shim {
 
-// What one stream has told the core. It sends only what differs from that, and declares and removes applications and
-// shapes with their first and last pod. Not thread-safe.
+// What one stream has told the core. It sends only what differs from that, and declares shapes and applications
+// with their first pod. Not thread-safe.
 class Feed {
  public:
-  // The writer must outlive this.
-  explicit Feed(UpdateWriter& writer) : writer_(writer) {}
+  // What it is given must outlive it.
+  Feed(UpdateWriter& writer, const Cache& cache, const Applications& applications, Timers& timers);
+
+  ApplicationFeed& applications() { return application_feed_; }
 
   void SetNode(const Node& node);
   void RemoveNode(absl::string_view name);
 
-  // A pod that was an allocation waits again.
-  void SetAsk(const PodPtr& pod) { Set(pod, ""); }
-  void SetAllocation(const PodPtr& pod, const std::string& node) { Set(pod, node); }
+  void SetBudget(const Budget& budget);
+  void RemoveBudget(absl::string_view id);
+
+  // A pod that was an allocation waits again. The core heeds `reserved_node` in a snapshot only.
+  void SetAsk(const PodPtr& pod, const std::string& reserved_node) { Set(pod, "", reserved_node); }
+  void SetAllocation(const PodPtr& pod, const std::string& node) { Set(pod, node, ""); }
   void RemovePod(absl::string_view uid);
   [[nodiscard]] bool IsAsk(absl::string_view uid) const;
 
   // Answers to placements.
   void Confirm(const std::string& uid, uint64_t attempt);
   void Fail(const std::string& uid, uint64_t attempt, const std::string& reason, bool outdated);
+  void FailDisruption(uint64_t id, const std::string& victim, const std::string& budget);
 
   // An ask is rejected along with its shape, whose rejection says why. This gives that reason, or an empty one.
   void NoteRejectedShape(uint64_t shape_id, const std::string& reason);
@@ -43,19 +51,18 @@ class Feed {
     PodPtr pod;
     std::string node;  // Empty for an ask.
     uint64_t shape_id = 0;
-  };
-  struct Application {
-    size_t pods = 0;
-    int64_t create_time = 0;
+    Standing standing;
   };
 
-  void Set(const PodPtr& pod, const std::string& node);
-  void JoinApplication(const Pod& pod);
+  void Set(const PodPtr& pod, const std::string& node, const std::string& reserved_node);
+  [[nodiscard]] Standing StandingOf(const Pod& pod) const;
   void DropReferences(const Work& work);
 
   UpdateWriter& writer_;
+  const Cache& cache_;
+  const Applications& applications_;
+  ApplicationFeed application_feed_;
   absl::flat_hash_map<std::string, Work> work_;
-  absl::flat_hash_map<std::string, Application> applications_;
   // Every shape in use, with the reason if it was rejected.
   absl::flat_hash_map<uint64_t, std::string> shapes_;
 };

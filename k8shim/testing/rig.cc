@@ -11,6 +11,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
 #include "common/check.h"
+#include "k8shim/translate/namespaces.h"
 #include "k8shim/translate/read.h"
 #include "shimlib/update_writer.h"
 
@@ -25,6 +26,23 @@ std::optional<Pod> Read(const TestPod& pod) {
   const JsonDocument document(pod.ToJson());
   Check(document.root().present(), "a test pod is valid JSON");
   return ReadPod(document.root(), {"berth"});
+}
+
+std::string Describe(const ApiRequest& request) {
+  const std::vector<std::string> path = absl::StrSplit(request.path, '/', absl::SkipEmpty());
+  const JsonDocument document(request.body);
+  const Json body = document.root();
+  if (path.back() == "events") {
+    return absl::StrCat("event ", body["reason"].Text(), " on ", body["regarding"]["name"].Text());
+  }
+  if (path.at(4) == "configmaps") return request.verb == Verb::kPost ? "create configmap" : "update configmap";
+  const std::string& pod = path.at(5);
+  if (request.verb == Verb::kGet) return "get " + pod;
+  if (path.back() == "binding") return absl::StrCat("bind ", pod, " to ", body["target"]["name"].Text());
+  if (path.back() == "eviction") return (request.query.empty() ? "evict " : "try evicting ") + pod;
+  const Json node = body["status"]["nominatedNodeName"];
+  if (!node.present()) return "patch " + pod;
+  return absl::StrCat("nominate ", pod, " for ", node.Text().empty() ? "nothing" : node.Text());
 }
 
 }  // namespace
@@ -50,7 +68,9 @@ ApiResult Found(const TestPod& pod) {
   return {.outcome = ApiResult::Outcome::kAnswered, .code = 200, .body = pod.ToJson()};
 }
 
-Rig::Rig(const Shim::Options& options) : shim_(*this, *this, options, [](const absl::Status& /*why*/) {}) {}
+Rig::Rig(const Shim::Options& options) : shim_(*this, *this, options, [](const absl::Status& /*why*/) {}) {
+  AnnotateNamespace("");
+}
 
 Rig::~Rig() = default;
 
@@ -75,6 +95,13 @@ void Rig::Show(const TestPod& pod) {
 
 void Rig::ShowNode(Node node) {
   shim_.cache().SetNode(std::move(node));
+  Advance({});
+}
+
+void Rig::AnnotateNamespace(const std::string& annotations) {
+  const JsonDocument document(R"({"metadata": {"name": "ns", "annotations": {)" + annotations + "}}}");
+  Check(document.root().present(), "a test namespace is valid JSON");
+  shim_.cache().SetNamespace(ReadNamespace(document.root()));
   Advance({});
 }
 
@@ -110,6 +137,7 @@ void Rig::Start() {
   Connect();
   Advance(Shim::kSettleAfterStart);
   Told();
+  Heard();
 }
 
 void Rig::Decide(const std::string& decisions_as_text) {
@@ -136,6 +164,11 @@ Rig::Lines Rig::ToldInFull() {
   return std::exchange(told_, {});
 }
 
+v1::Update Rig::Heard() {
+  if (writer_ != nullptr) writer_->Flush();
+  return std::exchange(heard_, {});
+}
+
 Rig::Lines Rig::Requests() const {
   Lines lines;
   for (const auto& [id, call] : calls_) lines.push_back(call.line);
@@ -150,11 +183,7 @@ void Rig::Answer(const std::string& line, const ApiResult& result) {
 }
 
 ApiClient::RequestId Rig::Send(ApiRequest request, Done done) {
-  const std::vector<std::string> path = absl::StrSplit(request.path, '/', absl::SkipEmpty());
-  std::string line = absl::StrCat(request.verb == Verb::kGet ? "get " : "patch ", path.at(5));
-  if (request.verb == Verb::kPost) {
-    line = absl::StrCat("bind ", path.at(5), " to ", JsonDocument(request.body).root()["target"]["name"].Text());
-  }
+  std::string line = Describe(request);
   calls_.emplace(++last_request_, Call{std::move(line), std::move(request), std::move(done)});
   return last_request_;
 }
@@ -176,6 +205,8 @@ std::map<ApiClient::RequestId, Rig::Call>::const_iterator Rig::FindCall(const st
 void Rig::Hear(const std::string& message) {
   v1::Update update;
   Check(update.ParseFromString(message), "an update parses");
+  if (update.has_configuration()) heard_.clear_configuration();
+  heard_.MergeFrom(update);
   const auto note = [this](const auto&... parts) { told_.push_back(absl::StrCat(parts...)); };
   for (const auto& it : update.shapes()) note("shape ", cpus_of_shape_[it.id()] = "cpu=" + it.resources().at("cpu"));
   for (const auto& it : update.nodes()) note("node ", it.name(), it.cordoned() ? " cordoned" : "");
@@ -183,7 +214,7 @@ void Rig::Hear(const std::string& message) {
     note("application ", it.id(), it.user().empty() ? "" : " of ", it.user());
   for (const auto& it : update.allocations()) {
     note(it.application().empty() ? "foreign " : "allocation ", it.id(), " ", cpus_of_shape_.at(it.shape_id()), " on ",
-         it.node());
+         it.node(), it.end_time() == 0 ? "" : " ending");
   }
   for (const auto& it : update.asks()) note("ask ", it.id(), " ", cpus_of_shape_.at(it.shape_id()));
   for (const auto& it : update.confirmations()) note("confirm ", it.ask_id(), " #", it.attempt());
@@ -194,6 +225,12 @@ void Rig::Hear(const std::string& message) {
   for (const auto& id : update.removed_applications()) note("remove application ", id);
   for (const auto& name : update.removed_nodes()) note("remove node ", name);
   for (const uint64_t id : update.removed_shapes()) note("remove shape ", cpus_of_shape_.extract(id).mapped());
+  for (const auto& it : update.budgets()) note("budget ", it.id(), " allows ", it.allowed());
+  for (const auto& id : update.removed_budgets()) note("remove budget ", id);
+  for (const auto& it : update.disruption_failures()) {
+    note("plan ", it.disruption_id(), it.allocation_id().empty() ? " outdated" : " refused for ", it.allocation_id(),
+         it.budget().empty() ? "" : " by ", it.budget());
+  }
 }
 
 }  // namespace berth::k8shim

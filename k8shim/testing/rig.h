@@ -10,6 +10,7 @@
 
 #include "absl/strings/string_view.h"
 #include "absl/time/time.h"
+#include "berth/v1/scheduler.pb.h"
 #include "k8shim/client/api_client.h"
 #include "k8shim/shim.h"
 #include "k8shim/timers.h"
@@ -51,6 +52,8 @@ class Rig : private ApiClient, private Timers {
   // The watches.
   void Show(const TestPod& pod);
   void ShowNode(Node node);
+  // The namespace "ns", which exists from the start. These are the members of its annotations.
+  void AnnotateNamespace(const std::string& annotations);
   void Delete(absl::string_view uid);
   void Relist(const std::vector<TestPod>& pods);
 
@@ -65,8 +68,11 @@ class Rig : private ApiClient, private Timers {
   // "allocation A cpu=2 on n1". The second form has applications and shapes too.
   Lines Told();
   Lines ToldInFull();
+  // The messages themselves since the last call of this, merged into one. The latest configuration wins.
+  v1::Update Heard();
 
-  // The API server: the requests that await an answer, as in "bind a to n1", "get a" or "patch a".
+  // The API server: the requests that await an answer, as in "bind a to n1", "get a", "patch a",
+  // "nominate a for n1", "evict a", "try evicting a", "event Preempted on a", "create configmap" or "update configmap".
   [[nodiscard]] Lines Requests() const;
   // The request must be one of those.
   [[nodiscard]] const ApiRequest& Request(const std::string& line) const;
@@ -95,6 +101,7 @@ class Rig : private ApiClient, private Timers {
   std::map<RequestId, Call> calls_;
   std::map<uint64_t, std::string> cpus_of_shape_;
   Lines told_;
+  v1::Update heard_;
   std::unique_ptr<UpdateWriter> writer_;
   Shim shim_;
 };

@@ -12,6 +12,12 @@ Json::Json(const simdjson::dom::element& element)
 
 simdjson::dom::element Json::Element() const { return std::bit_cast<simdjson::dom::element>(element_); }
 
+bool Json::is_string() const { return present_ && Element().is_string(); }
+
+bool Json::is_array() const { return present_ && Element().is_array(); }
+
+bool Json::is_object() const { return present_ && Element().is_object(); }
+
 Json Json::operator[](absl::string_view key) const {
   simdjson::dom::element member;
   if (!present_ || Element().at_key({key.data(), key.size()}).get(member) != simdjson::SUCCESS) return {};

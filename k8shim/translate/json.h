@@ -24,6 +24,9 @@ class Json {
   explicit Json(const simdjson::dom::element& element);
 
   [[nodiscard]] bool present() const { return present_; }
+  [[nodiscard]] bool is_string() const;
+  [[nodiscard]] bool is_array() const;
+  [[nodiscard]] bool is_object() const;
   Json operator[](absl::string_view key) const;
 
   [[nodiscard]] absl::string_view Text() const;

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -15,6 +17,7 @@ namespace berth::k8shim {
 inline constexpr size_t kMaxNameBytes = 512;
 inline constexpr size_t kMaxResources = 64;
 inline constexpr size_t kMaxLabels = 4096;
+inline constexpr size_t kMaxQueueBytes = 4096;
 
 // Sorted by key.
 using Labels = std::vector<std::pair<std::string, std::string>>;
@@ -131,6 +134,28 @@ inline constexpr const char* kReasonRejected = "Rejected";
 inline constexpr const char* kBoundQueueAnnotation = "berth.dev/bound-queue";
 inline constexpr const char* kBoundApplicationAnnotation = "berth.dev/bound-application";
 inline constexpr const char* kBoundUserAnnotation = "berth.dev/bound-user";
+inline constexpr const char* kBoundGroupsAnnotation = "berth.dev/bound-groups";
+inline constexpr const char* kBoundOriginatorAnnotation = "berth.dev/bound-originator";
+
+// What a pod says about its application. The pods of an application mostly say the same.
+struct Membership {
+  std::string application;  // "<namespace>/<id>"
+  std::string queue;
+  std::string user;
+  std::vector<std::string> groups;
+  bool recorded = false;   // It comes from a Binding's annotations, and not from the pod's author.
+  std::string originator;  // In a record: the name of the application's first pod.
+  std::string warning;     // About an annotation that was ignored.
+
+  friend bool operator==(const Membership&, const Membership&) = default;
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const Membership& it) {
+    return Hash::combine(std::move(hash), it.application, it.queue, it.user, it.groups, it.recorded, it.originator);
+  }
+};
+
+// To being preempted.
+enum class Consent : uint8_t { kUnstated, kGiven, kWithheld };
 
 // A pod that holds a node, or one that waits for Berth to give it one.
 struct Pod {
@@ -138,17 +163,22 @@ struct Pod {
   std::string space;  // The namespace.
   std::string name;
   std::string node;         // Empty while it waits.
-  std::string application;  // Empty for a foreign pod.
-  std::string user;
   int64_t create_time = 0;  // Unix nanoseconds.
+  int64_t end_time = 0;     // By when a terminating pod should be gone, and otherwise 0.
   int32_t priority = 0;
   bool node_owned = false;
+  bool never_preempts = false;
+  bool pinned = false;  // A DaemonSet's pod that is tied to one node.
+  Consent consent = Consent::kUnstated;
+  std::shared_ptr<const Membership> membership;               // Null for a foreign pod.
+  std::shared_ptr<const std::string> priority_class;          // Null unless it has one and leaves its consent to that.
   std::shared_ptr<const Shape> shape;                         // Never null.
   std::shared_ptr<const Labels> labels;                       // Never null.
   std::shared_ptr<const std::vector<PodTerm>> anti_affinity;  // Null unless it is bound and has required terms.
 
   // Only while it waits.
   std::string resource_version;
+  std::string nominated_node;
   std::shared_ptr<const Condition> condition;  // What it shows now, or null.
   std::shared_ptr<const Condition> obstacle;   // What in its own spec keeps it from being placed, or null.
 
@@ -156,6 +186,14 @@ struct Pod {
 
   // Shared parts compare by address.
   friend bool operator==(const Pod&, const Pod&) = default;
+};
+
+// The preemption terms that do not follow from a pod alone.
+struct Standing {
+  bool opted_out = false;
+  bool originator = false;
+
+  friend bool operator==(const Standing&, const Standing&) = default;
 };
 
 struct Node {
@@ -167,6 +205,60 @@ struct Node {
   bool cordoned = false;
 
   friend bool operator==(const Node&, const Node&) = default;
+};
+
+// By resource name. "cpu" is in thousandths, and a zero is kept.
+using QuotaAmounts = std::map<std::string, int64_t>;
+
+struct QueueQuota {
+  QuotaAmounts max;
+  QuotaAmounts guaranteed;
+  uint64_t max_applications = 0;
+
+  friend bool operator==(const QueueQuota&, const QueueQuota&) = default;
+};
+
+// What a namespace's annotations say about the queues of its applications.
+struct QueueHints {
+  std::string parent_queue;
+  std::optional<QueueQuota> quota;
+
+  friend bool operator==(const QueueHints&, const QueueHints&) = default;
+};
+
+struct Namespace {
+  std::string name;
+  Labels labels;
+  std::shared_ptr<const QueueHints> hints;  // Null if there are none.
+  std::vector<std::string> warnings;
+
+  // The hints compare by address.
+  friend bool operator==(const Namespace&, const Namespace&) = default;
+};
+
+// A PodDisruptionBudget.
+struct Budget {
+  std::string id;  // "<namespace>/<name>"
+  std::string space;
+  Selector selector;
+  uint32_t allowed = 0;
+  // The core spends its own copy, so it needs every version, even one that allows as many as the last.
+  std::string resource_version;
+
+  friend bool operator==(const Budget&, const Budget&) = default;
+};
+
+// Those that hold the configuration. Each overrides the ones before it.
+inline constexpr std::array<const char*, 3> kConfigMaps = {"yunikorn-defaults", "yunikorn-configs", "berth-config"};
+inline constexpr const char* kLastAcceptedConfigMap = "berth-last-accepted";
+
+struct ConfigMap {
+  std::string name;
+  std::string uid;
+  Labels data;
+  Labels binary_data;  // In base64.
+
+  friend bool operator==(const ConfigMap&, const ConfigMap&) = default;
 };
 
 }  // namespace berth::k8shim

@@ -1,6 +1,8 @@
 #include "k8shim/translate/protocol.h"
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "common/json_writer.h"
 #include "common/quantity.h"
 
 namespace berth::k8shim {
@@ -15,6 +17,15 @@ void WriteResources(const Resources& resources, StringMap& out) {
         out[name] = FormatAmount(name, amount);
     }
   }
+}
+
+// Also as a tag, in JSON, unless that is too long for one.
+void WriteQuota(const QuotaAmounts& amounts, StringMap& out, const std::string& tag, StringMap& tags) {
+  if (amounts.empty()) return;
+  JsonWriter json;
+  json.BeginObject();
+  for (const auto& [name, amount] : amounts) json.Key(name).String(out[name] = FormatAmount(name, amount));
+  if (std::string text = json.EndObject().Take(); text.size() <= kMaxNameBytes) tags[tag] = std::move(text);
 }
 
 v1::Taint::Effect ToEffect(Effect effect) {
@@ -77,10 +88,10 @@ void WriteConstraints(const Constraints& constraints, v1::Constraints& out) {
 }
 
 template <typename Work>
-Work ToWork(const Pod& pod, uint64_t shape_id) {
+Work ToWork(const Pod& pod, Standing standing, uint64_t shape_id) {
   Work work;
   work.set_id(pod.uid);
-  work.set_application(pod.application);
+  if (pod.membership != nullptr) work.set_application(pod.membership->application);
   work.set_shape_id(shape_id);
   work.set_priority(pod.priority);
   work.set_create_time(pod.create_time);
@@ -90,6 +101,10 @@ Work ToWork(const Pod& pod, uint64_t shape_id) {
     if (work.labels().size() == kMaxLabels) break;
     if (key.size() <= kMaxNameBytes && value.size() <= kMaxNameBytes) (*work.mutable_labels())[key] = value;
   }
+  if (pod.never_preempts) work.mutable_preemption()->set_never_preempts(true);
+  if (standing.opted_out) work.mutable_preemption()->set_opted_out(true);
+  if (standing.originator) work.mutable_preemption()->set_originator(true);
+  if (pod.pinned) work.mutable_preemption()->set_pinned(true);
   return work;
 }
 
@@ -118,19 +133,43 @@ v1::Shape ToShape(const Shape& shape) {
   return out;
 }
 
-v1::Application ToApplication(const Pod& first_pod) {
-  v1::Application out;
-  out.set_id(first_pod.application);
-  out.set_namespace_(first_pod.space);
-  out.set_user(first_pod.user);
-  out.set_create_time(first_pod.create_time);
+v1::Budget ToBudget(const Budget& budget) {
+  v1::Budget out;
+  out.set_id(budget.id);
+  out.set_namespace_(budget.space);
+  for (const Requirement& requirement : budget.selector) WriteRequirement(requirement, *out.add_selector());
+  out.set_allowed(budget.allowed);
   return out;
 }
 
-v1::Ask ToAsk(const Pod& pod, uint64_t shape_id) { return ToWork<v1::Ask>(pod, shape_id); }
+v1::Application ToApplication(const Membership& membership, const std::string& space, int64_t create_time,
+                              const QueueHints* hints) {
+  v1::Application out;
+  out.set_id(membership.application);
+  out.set_namespace_(space);
+  out.set_user(membership.user);
+  out.mutable_groups()->Add(membership.groups.begin(), membership.groups.end());
+  out.set_create_time(create_time);
+  // A recorded queue is asked for too, so that a rule can create it again after a restart of the core.
+  out.set_queue(membership.queue);
+  if (membership.recorded) out.set_recorded_queue(membership.queue);
+  if (hints == nullptr) return out;
+  StringMap& tags = *out.mutable_tags();
+  if (!hints->parent_queue.empty()) tags["namespace.parentqueue"] = hints->parent_queue;
+  if (!hints->quota) return out;
+  v1::QueueQuota& quota = *out.mutable_queue_quota();
+  WriteQuota(hints->quota->max, *quota.mutable_max(), "namespace.resourcequota", tags);
+  WriteQuota(hints->quota->guaranteed, *quota.mutable_guaranteed(), "namespace.resourceguaranteed", tags);
+  quota.set_max_applications(hints->quota->max_applications);
+  if (quota.max_applications() > 0) tags["namespace.resourcemaxapps"] = absl::StrCat(quota.max_applications());
+  return out;
+}
 
-v1::Allocation ToAllocation(const Pod& pod, uint64_t shape_id, const std::string& node) {
-  auto allocation = ToWork<v1::Allocation>(pod, shape_id);
+v1::Ask ToAsk(const Pod& pod, Standing standing, uint64_t shape_id) { return ToWork<v1::Ask>(pod, standing, shape_id); }
+
+v1::Allocation ToAllocation(const Pod& pod, Standing standing, uint64_t shape_id, const std::string& node) {
+  auto allocation = ToWork<v1::Allocation>(pod, standing, shape_id);
+  allocation.set_end_time(pod.end_time);
   allocation.set_node(node);
   allocation.set_node_owned(pod.node_owned);
   return allocation;

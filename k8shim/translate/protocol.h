@@ -12,8 +12,12 @@ namespace berth::k8shim {
 
 v1::Node ToNode(const Node& node);
 v1::Shape ToShape(const Shape& shape);
-v1::Application ToApplication(const Pod& first_pod);
-v1::Ask ToAsk(const Pod& pod, uint64_t shape_id);
-v1::Allocation ToAllocation(const Pod& pod, uint64_t shape_id, const std::string& node);
+v1::Budget ToBudget(const Budget& budget);
+// `hints` may be null.
+v1::Application ToApplication(const Membership& membership, const std::string& space, int64_t create_time,
+                              const QueueHints* hints);
+
+v1::Ask ToAsk(const Pod& pod, Standing standing, uint64_t shape_id);
+v1::Allocation ToAllocation(const Pod& pod, Standing standing, uint64_t shape_id, const std::string& node);
 
 }  // namespace berth::k8shim

@@ -3,16 +3,14 @@
 #include <algorithm>
 
 #include "absl/algorithm/container.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
+#include "k8shim/translate/membership.h"
 #include "k8shim/translate/request.h"
 #include "k8shim/translate/rules.h"
 
 namespace berth::k8shim {
 namespace {
-
-constexpr absl::string_view kApplicationKey = "berth.dev/application";
 
 int64_t ReadTime(Json text) {
   absl::Time time;
@@ -20,25 +18,27 @@ int64_t ReadTime(Json text) {
   return std::max<int64_t>(absl::ToUnixNanos(time), 0);
 }
 
-std::string ReadApplication(Json metadata, const std::string& space) {
-  for (const absl::string_view source : {"labels", "annotations"}) {
-    const absl::string_view name = metadata[source][kApplicationKey].Text();
-    if (!name.empty()) return absl::StrCat(space, "/", name);
+// The DaemonSet controller names the node in every term.
+bool IsPinned(Json metadata, Json spec) {
+  const auto is_daemon_set = [](Json owner) { return owner["kind"].Text() == "DaemonSet"; };
+  if (std::ranges::none_of(metadata["ownerReferences"].Items(), is_daemon_set)) return false;
+  std::string node;
+  for (const NodeTerm& term : ReadConstraints(spec).node_affinity.value_or(std::vector<NodeTerm>())) {
+    const auto named = std::ranges::find(term.names, Requirement::Operator::kIn, &Requirement::op);
+    if (named == term.names.end() || (!node.empty() && node != named->values.front())) return false;
+    node = named->values.front();
   }
-  for (const Json owner : metadata["ownerReferences"].Items()) {
-    if (owner["controller"].Bool()) return absl::StrCat(space, "/", owner["kind"].Text(), "/", owner["name"].Text());
-  }
-  return absl::StrCat(space, "/Pod/", metadata["name"].Text());
+  return !node.empty();
 }
 
-void ReadOwnerOfBound(Json metadata, Pod& pod) {
-  const Json annotations = metadata["annotations"];
-  const absl::string_view recorded = annotations[kBoundApplicationAnnotation].Text();
-  const bool trusted = absl::StartsWith(recorded, pod.space + "/") && recorded.size() <= kMaxNameBytes;
-  pod.application = trusted ? std::string(recorded) : ReadApplication(metadata, pod.space);
-  if (pod.application.size() > kMaxNameBytes) pod.application = absl::StrCat(pod.space, "/Pod/", pod.name);
-  const absl::string_view user = annotations[kBoundUserAnnotation].Text();
-  if (user.size() <= kMaxNameBytes) pod.user = std::string(user);
+void ReadPreemptionTerms(Json metadata, Json spec, Pod& pod) {
+  pod.never_preempts = spec["preemptionPolicy"].Text() == "Never";
+  pod.pinned = IsPinned(metadata, spec);
+  pod.consent = ReadConsent(metadata);
+  const absl::string_view priority_class = spec["priorityClassName"].Text();
+  if (pod.consent == Consent::kUnstated && !priority_class.empty()) {
+    pod.priority_class = std::make_shared<std::string>(priority_class);
+  }
 }
 
 std::shared_ptr<const Condition> MakeCondition(std::string reason, std::string message) {
@@ -54,16 +54,13 @@ std::shared_ptr<const Condition> ReadCondition(Json status) {
   return nullptr;
 }
 
-std::shared_ptr<const Condition> FindObstacle(Json spec, const Request& request, const std::string& application) {
+std::shared_ptr<const Condition> FindObstacle(Json spec, const Request& request, const std::string& problem) {
   if (!request.problem.empty()) return MakeCondition(kReasonRejected, request.problem);
   if (request.resources.size() > kMaxResources) {
     return MakeCondition(kReasonRejected, absl::StrCat("The pod requests ", request.resources.size(),
                                                        " kinds of resource; the most is ", kMaxResources, "."));
   }
-  if (application.size() > kMaxNameBytes) {
-    return MakeCondition(kReasonRejected, absl::StrCat("The application id is longer than ", kMaxNameBytes,
-                                                       " bytes. Set a shorter ", kApplicationKey, "."));
-  }
+  if (!problem.empty()) return MakeCondition(kReasonRejected, problem);
   const std::string rule = FindUnsupportedRule(spec);
   if (rule.empty()) return nullptr;
   return MakeCondition(kReasonUnsupported, absl::StrCat("Berth does not support this pod's ", rule, "."));
@@ -92,19 +89,23 @@ std::optional<Pod> ReadPod(Json object, const std::vector<std::string>& schedule
   if (pod.uid.empty() || pod.name.empty()) return std::nullopt;
   Request request = EffectiveRequest(object);
   Shape shape;
+  std::string problem;
+  pod.node_owned = pod.bound() && metadata["annotations"]["kubernetes.io/config.mirror"].present();
+  if (ours && !pod.node_owned) {
+    pod.membership = std::make_shared<Membership>(ReadMembership(metadata, pod.bound(), problem));
+    ReadPreemptionTerms(metadata, spec, pod);
+  }
   if (pod.bound()) {
-    pod.node_owned = metadata["annotations"]["kubernetes.io/config.mirror"].present();
-    if (ours && !pod.node_owned) ReadOwnerOfBound(metadata, pod);
+    if (const Json end = metadata["deletionTimestamp"]; end.present())
+      pod.end_time = std::max<int64_t>(ReadTime(end), 1);
     std::vector<PodTerm> terms = ReadAntiAffinity(spec, pod.space);
     if (!terms.empty()) pod.anti_affinity = std::make_shared<std::vector<PodTerm>>(std::move(terms));
   } else {
     shape.constraints = ReadConstraints(spec);
-    pod.application = ReadApplication(metadata, pod.space);
+    pod.nominated_node = object["status"]["nominatedNodeName"].String();
     pod.resource_version = metadata["resourceVersion"].String();
     pod.condition = ReadCondition(object["status"]);
-    pod.obstacle = FindObstacle(spec, request, pod.application);
-    // It may be edited so while its binding is on the way, and must then still be fit to send.
-    if (pod.application.size() > kMaxNameBytes) pod.application = absl::StrCat(pod.space, "/Pod/", pod.name);
+    pod.obstacle = FindObstacle(spec, request, problem);
   }
   shape.request = std::move(request.resources);
   pod.shape = std::make_shared<Shape>(std::move(shape));
@@ -119,6 +120,35 @@ Node ReadNode(Json object) {
           .labels = ReadLabels(metadata["labels"]),
           .taints = ReadTaints(object["spec"]),
           .cordoned = object["spec"]["unschedulable"].Bool()};
+}
+
+std::optional<Budget> ReadBudget(Json object) {
+  const Json metadata = object["metadata"];
+  const Json selector = object["spec"]["selector"];
+  if (!selector.present()) return std::nullopt;
+  const bool current = object["status"]["observedGeneration"].Int() >= metadata["generation"].Int();
+  const int64_t allowed = current ? object["status"]["disruptionsAllowed"].Int() : 0;
+  return Budget{.id = BudgetId(metadata),
+                .space = metadata["namespace"].String(),
+                .selector = ReadLabelSelector(selector),
+                .allowed = static_cast<uint32_t>(std::clamp<int64_t>(allowed, 0, UINT32_MAX)),
+                .resource_version = metadata["resourceVersion"].String()};
+}
+
+std::string BudgetId(Json metadata) { return absl::StrCat(metadata["namespace"].Text(), "/", metadata["name"].Text()); }
+
+std::optional<std::string> ReadOptedOutClass(Json object) {
+  if (ReadConsent(object["metadata"]) != Consent::kWithheld) return std::nullopt;
+  return object["metadata"]["name"].String();
+}
+
+std::optional<ConfigMap> ReadConfigMap(Json object) {
+  std::string name = object["metadata"]["name"].String();
+  if (name != kLastAcceptedConfigMap && !absl::c_linear_search(kConfigMaps, name)) return std::nullopt;
+  return ConfigMap{.name = std::move(name),
+                   .uid = object["metadata"]["uid"].String(),
+                   .data = ReadLabels(object["data"]),
+                   .binary_data = ReadLabels(object["binaryData"])};
 }
 
 }  // namespace berth::k8shim

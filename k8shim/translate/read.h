@@ -16,4 +16,14 @@ std::optional<Pod> ReadPod(Json object, const std::vector<std::string>& schedule
 
 Node ReadNode(Json object);
 
+// Nothing for one without a selector, which selects no pod.
+std::optional<Budget> ReadBudget(Json object);
+std::string BudgetId(Json metadata);
+
+// The name of a priority class, if it opts its pods out of preemption.
+std::optional<std::string> ReadOptedOutClass(Json object);
+
+// Nothing unless it is one of those that the shim reads.
+std::optional<ConfigMap> ReadConfigMap(Json object);
+
 }  // namespace berth::k8shim

@@ -86,16 +86,6 @@ std::vector<Toleration> ReadTolerations(Json list) {
   return tolerations;
 }
 
-Selector ReadLabelSelector(Json json) {
-  Selector selector;
-  for (const auto& [key, value] : ReadLabels(json["matchLabels"])) selector.push_back({key, kIn, {value}});
-  for (const Json expression : json["matchExpressions"].Items()) {
-    if (std::optional<Requirement> requirement = ReadRequirement(expression))
-      selector.push_back(*std::move(requirement));
-  }
-  return selector;
-}
-
 int64_t FindHostPort(Json container) {
   for (const Json port : container["ports"].Items()) {
     if (port["hostPort"].Int() > 0) return port["hostPort"].Int();
@@ -122,6 +112,16 @@ Labels ReadLabels(Json map) {
   for (const auto& [key, value] : members) labels.emplace_back(key, value.Text());
   std::ranges::sort(labels);
   return labels;
+}
+
+Selector ReadLabelSelector(Json json) {
+  Selector selector;
+  for (const auto& [key, value] : ReadLabels(json["matchLabels"])) selector.push_back({key, kIn, {value}});
+  for (const Json expression : json["matchExpressions"].Items()) {
+    if (std::optional<Requirement> requirement = ReadRequirement(expression))
+      selector.push_back(*std::move(requirement));
+  }
+  return selector;
 }
 
 std::vector<Taint> ReadTaints(Json node_spec) {

@@ -12,6 +12,9 @@ namespace berth::k8shim {
 
 Labels ReadLabels(Json map);
 
+// A requirement that does not parse is left out, so that in doubt the selector matches more.
+Selector ReadLabelSelector(Json json);
+
 std::vector<Taint> ReadTaints(Json node_spec);
 
 // An affinity term that is empty or does not parse matches no node, and so is left out.

@@ -4,7 +4,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "common/json_writer.h"
 #include "k8shim/translate/matching.h"
+#include "k8shim/translate/namespaces.h"
 #include "k8shim/translate/protocol.h"
 #include "k8shim/translate/read.h"
 
@@ -189,7 +191,159 @@ TEST(PodTest, FindsItsApplication) {
       {kBound + ", 'schedulerName': 'other'", recorded("ns/r"), ""},
       {kBound, "'annotations': {'kubernetes.io/config.mirror': 'hash'}", ""},
   };
-  for (const auto& c : cases) EXPECT_EQ(Read({c.spec, "", c.metadata}).application, c.want) << c.spec << c.metadata;
+  for (const auto& c : cases) {
+    const Pod pod = Read({c.spec, "", c.metadata});
+    EXPECT_EQ(pod.membership == nullptr ? "" : pod.membership->application, c.want) << c.spec << c.metadata;
+  }
+}
+
+// Gives each source in turn the chance to win, by leaving out those before it.
+void ExpectPrecedence(const std::vector<std::pair<std::string, std::string>>& sources, std::string Membership::* field,
+                      const std::string& prefix) {
+  for (size_t first = 0; first < sources.size(); ++first) {
+    std::map<std::string, std::string> members;
+    for (size_t i = 0; i < sources.size(); ++i) {
+      absl::StrAppend(&members[sources[i].first], "'", sources[i].second, "': '", i < first ? "" : absl::StrCat(i),
+                      "',");
+    }
+    const Pod pod = Read({.metadata = absl::StrCat("'labels': {", members["label"], "'a': 'b'}, 'annotations': {",
+                                                   members["annotation"], "'a': 'b'}")});
+    EXPECT_EQ((*pod.membership).*field, absl::StrCat(prefix, first)) << sources[first].second;
+  }
+}
+
+TEST(MembershipTest, TheFirstSourceThatIsNotEmptyWins) {
+  ExpectPrecedence({{"label", "berth.dev/app-id"},
+                    {"annotation", "berth.dev/app-id"},
+                    {"label", "berth.dev/application"},
+                    {"label", "yunikorn.apache.org/app-id"},
+                    {"annotation", "yunikorn.apache.org/app-id"},
+                    {"label", "applicationId"},
+                    {"label", "spark-app-selector"}},
+                   &Membership::application, "ns/");
+  ExpectPrecedence({{"label", "berth.dev/queue"},
+                    {"annotation", "berth.dev/queue"},
+                    {"label", "yunikorn.apache.org/queue"},
+                    {"annotation", "yunikorn.apache.org/queue"},
+                    {"label", "queue"}},
+                   &Membership::queue, "");
+  EXPECT_EQ(Read({.metadata = "'labels': {'applicationId': 'ns-uniqueautogen'}"}).membership->application, "ns/ns-U");
+}
+
+TEST(MembershipTest, FindsTheUserAndGroups) {
+  const auto info = [](const std::string& json) {
+    return "'yunikorn.apache.org/user.info': '" + absl::StrReplaceAll(json, {{"'", "\\'"}}) + "'";
+  };
+  const std::string mira = info("{'user': 'mira', 'groups': ['ml', 'cn=a,dc=b']}");
+  const std::pair<std::string, std::string> cases[] = {
+      {"", ":"},
+      {mira, "mira:ml|cn=a,dc=b"},
+      {info("{'User': 'mira', 'groups': null}"), "mira:"},
+      {mira + ", 'berth.dev/user': 'ravi'", "ravi:"},
+      {mira + ", 'berth.dev/groups': ' a, b,,'", "mira:a|b"},
+      {info("{'groups': ['ml']}"), ": ignored"},
+      {info("{'user': 'mira', 'groups': 'ml'}"), ": ignored"},
+      {info("{'user': 'mira', 'groups': [1]}"), ": ignored"},
+      {info("mira"), ": ignored"},
+  };
+  for (const auto& [annotations, want] : cases) {
+    const Membership got = *Read({.metadata = "'annotations': {" + annotations + "}"}).membership;
+    EXPECT_EQ(absl::StrCat(got.user, ":", absl::StrJoin(got.groups, "|"), got.warning.empty() ? "" : " ignored"), want)
+        << annotations;
+  }
+}
+
+TEST(MembershipTest, AValueBeyondTheCoresLimitsStopsOnlyAWaitingPod) {
+  for (const std::string key : {"queue", "user", "groups"}) {
+    const std::string metadata = "'annotations': {'berth.dev/" + key + "': '" + std::string(5000, 'x') + "'}";
+    EXPECT_THAT(Read({.metadata = metadata}).obstacle->message, HasSubstr(key.substr(0, 4)));
+    EXPECT_EQ(*Read({.spec = kBound, .metadata = metadata}).membership, Membership{.application = "ns/Pod/p"});
+  }
+}
+
+TEST(PodTest, IsPinnedOnlyAsADaemonSetsPodForOneNode) {
+  const auto term = [](const std::string& op, const std::string& node) {
+    return "{'matchFields': [{'key': 'metadata.name', 'operator': '" + op + "', 'values': ['" + node + "']}]}";
+  };
+  const struct {
+    std::string kind, terms;
+    bool want;
+  } cases[] = {
+      {"DaemonSet", term("In", "n1"), true},
+      {"DaemonSet", term("In", "n1") + "," + term("In", "n1"), true},
+      {"DaemonSet", term("In", "n1") + "," + term("In", "n2"), false},
+      {"DaemonSet", term("NotIn", "n2"), false},
+      {"DaemonSet", "", false},
+      {"Job", term("In", "n1"), false},
+  };
+  for (const auto& c : cases) {
+    const std::string affinity = "'affinity': {'nodeAffinity': {REQUIRED: {'nodeSelectorTerms': [" + c.terms + "]}}}";
+    for (const std::string& spec : {affinity, kBound + "," + affinity}) {
+      EXPECT_EQ(Read({spec, "", "'ownerReferences': [{'kind': '" + c.kind + "'}]"}).pinned, c.want) << c.kind << spec;
+    }
+  }
+}
+
+Namespace NamespaceWith(const std::map<std::string, std::string>& annotations) {
+  JsonWriter json;
+  json.BeginObject().Key("metadata").BeginObject().Key("annotations").BeginObject();
+  for (const auto& [key, value] : annotations) {
+    json.Key(absl::StrReplaceAll(key, {{"Y/", "yunikorn.apache.org/"}})).String(Expand(value));
+  }
+  return ReadNamespace(JsonDocument(json.EndObject().EndObject().EndObject().Take()).root());
+}
+
+TEST(NamespaceTest, ReadsQuotas) {
+  const std::pair<std::map<std::string, std::string>, QueueQuota> cases[] = {
+      {{{"Y/namespace.quota", "{'cpu': '12', 'memory': '1.5Ki', 'a.io/gpu': '0'}"}, {"Y/namespace.max.cpu", "1"}},
+       {.max = {{"cpu", 12000}, {"memory", 1536}, {"a.io/gpu", 0}}}},
+      {{{"Y/namespace.max.cpu", "500m"}, {"Y/namespace.max.memory", "1k"}}, {.max = {{"cpu", 500}, {"memory", 1000}}}},
+      {{{"berth.dev/quota", "{'vcore': 0.5}\r\n"}, {"Y/namespace.quota", "{'cpu': '9'}"}}, {.max = {{"cpu", 500}}}},
+      {{{"Y/namespace.guaranteed", "{'cpu': '2'}"}, {"Y/namespace.maxApps", "3"}}, {{}, {{"cpu", 2000}}, 3}},
+      {{{"berth.dev/guaranteed", "{'cpu': '1'}"}, {"berth.dev/max-apps", "4"}}, {{}, {{"cpu", 1000}}, 4}},
+  };
+  for (const auto& [annotations, want] : cases) {
+    const Namespace space = NamespaceWith(annotations);
+    EXPECT_EQ(space.hints->quota, want) << annotations.begin()->second;
+    EXPECT_THAT(space.warnings, ::testing::IsEmpty());
+  }
+  EXPECT_EQ(NamespaceWith({{"note", "x"}}).hints, nullptr);
+}
+
+TEST(NamespaceTest, ABadAnnotationIsNamedAndStopsNoOther) {
+  const struct {
+    std::string key, value, cause;
+  } cases[] = {
+      {"berth.dev/quota", "{cpu: 1}", "JSON object"},
+      {"berth.dev/quota", "['cpu']", "JSON object"},
+      {"berth.dev/quota", "{'cpu': '1', 'memory': 'lots'}", "memory"},
+      {"berth.dev/quota", "{'cpu': '-1'}", "-1"},
+      {"berth.dev/quota", "{'cpu': '3E'}", "cpu"},
+      {"berth.dev/quota", "{'cpu': '1', 'vcore': '2'}", "twice"},
+      {"berth.dev/guaranteed", "{'cpu': '0'}", "zero"},
+      {"berth.dev/max-apps", "-2", "-2"},
+      {"yunikorn.apache.org/namespace.max.cpu", "few", "few"},
+  };
+  for (const auto& c : cases) {
+    const Namespace space = NamespaceWith({{c.key, c.value}, {"Y/parentqueue", "root.teams"}});
+    EXPECT_EQ(*space.hints, QueueHints{.parent_queue = "root.teams"}) << c.value;
+    EXPECT_THAT(space.warnings, ::testing::ElementsAre(::testing::AllOf(HasSubstr(c.key), HasSubstr(c.cause))));
+  }
+}
+
+TEST(BudgetTest, FollowsPolicyV1) {
+  const auto read = [](const std::string& spec, int observed, int allowed) {
+    const JsonDocument document(Expand(
+        absl::StrCat("{'metadata': {'namespace': 'ns', 'name': 'b', 'generation': 2}, 'spec': {", spec,
+                     "}, 'status': {'observedGeneration': ", observed, ", 'disruptionsAllowed': ", allowed, "}}")));
+    const std::optional<Budget> budget = ReadBudget(document.root());
+    return budget ? ToBudget(*budget).ShortDebugString() : "none";
+  };
+  EXPECT_EQ(read("", 2, 1), "none");
+  EXPECT_EQ(read("'selector': {}", 2, 1), Expand("id: 'ns/b' namespace: 'ns' allowed: 1"));
+  EXPECT_EQ(read("'selector': {}", 1, 1), Expand("id: 'ns/b' namespace: 'ns'"));
+  EXPECT_EQ(read("'selector': {'matchLabels': {'a': 'b'}}", 2, -1),
+            Expand("id: 'ns/b' namespace: 'ns' selector { key: 'a' values: 'b' }"));
 }
 
 TEST(ConstraintsTest, SelectNodesAsKubernetesDoes) {
@@ -293,7 +447,7 @@ TEST(ProtocolTest, CarriesAnAskAndItsShape) {
           'matchExpressions': [{'key': 'n', 'operator': 'Lt', 'values': ['2']}],
           'matchFields': [{'key': 'metadata.name', 'operator': 'NotIn', 'values': ['n1']}]}]}}})",
                         .metadata = "'creationTimestamp': '1970-01-01T00:00:02Z', 'labels': {'k': 'v'}"});
-  EXPECT_EQ(ToAsk(pod, 4).ShortDebugString(),
+  EXPECT_EQ(ToAsk(pod, {}, 4).ShortDebugString(),
             Expand("id: 'U' application: 'ns/Pod/p' shape_id: 4 priority: -3 create_time: 2000000000 name: 'p' "
                    "namespace: 'ns' labels { key: 'k' value: 'v' }"));
   EXPECT_EQ(ToShape(*pod.shape).ShortDebugString(),
@@ -309,7 +463,7 @@ TEST(ProtocolTest, TrimsABoundPodToWhatTheCoreAccepts) {
   const Pod pod =
       Read({.spec = kBound + "," + Containers(Cpu("1") + ",{" + Requests(Many(70, "a.io/r")) + "}"),
             .metadata = "'annotations': {'kubernetes.io/config.mirror': ''}, 'labels': {" + Many(5000, "k") + "}"});
-  const v1::Allocation allocation = ToAllocation(pod, 1, pod.node);
+  const v1::Allocation allocation = ToAllocation(pod, {}, 1, pod.node);
   EXPECT_TRUE(allocation.node_owned());
   EXPECT_EQ(allocation.labels_size(), 4096);
   const v1::Shape shape = ToShape(*pod.shape);
