@@ -107,12 +107,12 @@ def test_recovery_trusts_the_binding_over_labels_edited_since(cluster):
     cluster.create(node("n1"), pod("a", application="x"))
     cluster.start()
     cluster.wait_running("a")
-    recorded = cluster.pod("a")["metadata"]["annotations"]["berth.dev/bound-application"]
+    assert cluster.pod("a")["metadata"]["annotations"]["berth.dev/bound-application"] == "default/x"
     cluster.plane.kubectl("label", "pod", "a", "berth.dev/application=y", "--overwrite")
 
     cluster.restart()
     cluster.check_books()
-    assert cluster.core.nodes()["n1"]["allocations"][0]["applicationId"] == recorded
+    assert cluster.core.nodes()["n1"]["allocations"][0]["applicationId"] == "x"
 
 
 @pytest.mark.parametrize("gate_name", ["bindings", "binding_answers"])

@@ -80,7 +80,8 @@ TEST_F(ShimTest, PodRecreatedUnderTheSameName) {
 
   Show({"w-0", 2, "", "C"});
   Answer("bind w-0 to n1", Answered(201));
-  EXPECT_EQ(Told(), (Lines{"release B", "ask C cpu=2"}));
+  // One message, which the core applies whole before it places anything.
+  EXPECT_EQ(Told(), (Lines{"ask C cpu=2", "release B"}));
 }
 
 TEST_F(ShimTest, PodSeenBeforeItsNode) {

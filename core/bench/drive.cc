@@ -1,7 +1,6 @@
 // Drives a fresh berth-core over gRPC as a shim would, and prints how many asks it placed in how long.
 #include <grpcpp/grpcpp.h>
 
-#include <array>
 #include <chrono>
 #include <condition_variable>
 #include <cstdio>
@@ -14,6 +13,7 @@
 #include "absl/strings/str_format.h"
 #include "berth/v1/scheduler.grpc.pb.h"
 #include "common/flags.h"
+#include "core/bench/workload.h"
 
 ABSL_FLAG(std::string, core, "127.0.0.1:9090", "The core's gRPC address.");
 ABSL_FLAG(int, nodes, 5000, "How many nodes to declare.");
@@ -26,71 +26,57 @@ ABSL_FLAG(bool, queue_tree, false,
 namespace berth {
 namespace {
 
-constexpr int kSizes = 8;
-constexpr int kItemsPerUpdate = 1000;
+using workload::kItemsPerMessage;
 
-std::string ApplicationId(int index) { return absl::StrCat("spark-application-", index); }
-std::string NamespaceOf(int application) {
-  return absl::StrCat("team-", application % absl::GetFlag(FLAGS_namespaces));
+std::string NamespaceOf(int application) { return workload::NamespaceOf(application, absl::GetFlag(FLAGS_namespaces)); }
+
+void WriteSize(workload::Size size, google::protobuf::Map<std::string, std::string>& out) {
+  out.insert({{"cpu", absl::StrCat(size.millicores, "m")},
+              {"memory", absl::StrCat(size.mebibytes, "Mi")},
+              {"pods", absl::StrCat(size.pods)}});
 }
 
 void AddNode(int index, v1::Update& update) {
   v1::Node& node = *update.add_nodes();
-  node.set_name(absl::StrFormat("node-%06d", index));
-  node.mutable_capacity()->insert({{"cpu", "64"}, {"memory", "256Gi"}, {"pods", "110"}});
+  node.set_name(workload::NodeName(index));
+  WriteSize(workload::kNodeSize, *node.mutable_capacity());
   node.mutable_labels()->insert(
-      {{"kubernetes.io/hostname", node.name()}, {"topology.kubernetes.io/zone", absl::StrCat("zone-", index % 3)}});
+      {{"kubernetes.io/hostname", node.name()}, {"topology.kubernetes.io/zone", workload::ZoneOf(index)}});
+}
+
+void AddApplication(int index, v1::Update& update) {
+  v1::Application& application = *update.add_applications();
+  application.set_id(workload::ApplicationName(index));
+  application.set_namespace_(NamespaceOf(index));
+  application.set_queue(workload::QueueOf(index));
 }
 
 void AddAsk(int index, v1::Update& update) {
   const int application = index % absl::GetFlag(FLAGS_applications);
   v1::Ask& ask = *update.add_asks();
-  ask.set_id(absl::StrFormat("%08x-5d0c-4f6a-8c21-7e4b0a9d3f58", index));
-  ask.set_application(ApplicationId(application));
-  ask.set_shape_id(1 + (application % kSizes));
-  ask.set_name(absl::StrCat(ask.application(), "-exec-", index));
+  ask.set_id(workload::AskId(index));
+  ask.set_application(workload::ApplicationName(application));
+  ask.set_shape_id(1 + (application % workload::kSizes));
+  ask.set_name(workload::PodName(application, index));
   ask.set_namespace_(NamespaceOf(application));
   ask.mutable_labels()->insert({{"app", ask.application()}, {"role", "executor"}});
-}
-
-// Ten children at each of three levels, named q0 to q9.
-std::string QueueList(size_t level) {
-  constexpr std::array kCpus = {30'000, 2000, 100};
-  if (level == kCpus.size()) return "";
-  std::string list = ", queues: [";
-  for (int i = 0; i < 10; ++i) {
-    const int cpus = kCpus.at(level);
-    absl::StrAppendFormat(&list, "{name: q%d, resources: {guaranteed: {vcore: %d}, max: {vcore: %d}}%s},\n", i,
-                          cpus + i, cpus * 1000, QueueList(level + 1));
-  }
-  return list + "]";
 }
 
 std::deque<v1::Update> MakeSnapshot() {
   std::deque<v1::Update> updates(1);
   updates.back().mutable_hello()->set_epoch(1);
   updates.back().mutable_hello()->set_shim("drive");
-  if (absl::GetFlag(FLAGS_queue_tree)) {
-    updates.back().mutable_configuration()->set_queues_yaml(
-        absl::StrCat("partitions: [{name: default, queues: [{name: root, submitacl: '*'", QueueList(0), "}]}]"));
-  }
-  for (int size = 1; size <= kSizes; ++size) {
+  if (absl::GetFlag(FLAGS_queue_tree)) updates.back().mutable_configuration()->set_queues_yaml(workload::QueueTree());
+  for (int size = 0; size < workload::kSizes; ++size) {
     v1::Shape& shape = *updates.back().add_shapes();
-    shape.set_id(size);
-    shape.mutable_resources()->insert({{"cpu", absl::StrCat(size * 200, "m")},
-                                       {"memory", absl::StrCat((kSizes + 1 - size) * 512, "Mi")},
-                                       {"pods", "1"}});
+    shape.set_id(1 + size);
+    WriteSize(workload::AskSize(size), *shape.mutable_resources());
   }
   const auto add = [&](int count, const auto& add_item) {
-    for (int i = 0; i < count; ++i) add_item(i, i % kItemsPerUpdate == 0 ? updates.emplace_back() : updates.back());
+    for (int i = 0; i < count; ++i) add_item(i, i % kItemsPerMessage == 0 ? updates.emplace_back() : updates.back());
   };
   add(absl::GetFlag(FLAGS_nodes), AddNode);
-  add(absl::GetFlag(FLAGS_applications), [](int index, v1::Update& update) {
-    v1::Application& application = *update.add_applications();
-    application.set_id(ApplicationId(index));
-    application.set_namespace_(NamespaceOf(index));
-    application.set_queue(absl::StrFormat("root.q%d.q%d.q%d", index % 10, index / 10 % 10, index / 100 % 10));
-  });
+  add(absl::GetFlag(FLAGS_applications), AddApplication);
   add(absl::GetFlag(FLAGS_asks), AddAsk);
   updates.back().set_snapshot_complete(true);
   return updates;
