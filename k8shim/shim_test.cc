@@ -72,7 +72,8 @@ TEST_F(ShimTest, PodRecreatedUnderTheSameName) {
   Show({"w-0", 5, "n1", "A"});
   Start();
   Relist({{"w-0", 2, "", "B"}});
-  EXPECT_EQ(Told(), (Lines{"release A", "ask B cpu=2"}));
+  // One message, which the core applies whole before it places anything.
+  EXPECT_EQ(Told(), (Lines{"ask B cpu=2", "release A"}));
   Place("A", "n1");
   EXPECT_THAT(Requests(), IsEmpty());
   Place("B", "n1");
@@ -80,7 +81,6 @@ TEST_F(ShimTest, PodRecreatedUnderTheSameName) {
 
   Show({"w-0", 2, "", "C"});
   Answer("bind w-0 to n1", Answered(201));
-  // One message, which the core applies whole before it places anything.
   EXPECT_EQ(Told(), (Lines{"ask C cpu=2", "release B"}));
 }
 
