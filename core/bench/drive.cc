@@ -22,11 +22,19 @@ ABSL_FLAG(int, applications, 200, "How many applications share the asks.");
 ABSL_FLAG(int, namespaces, 20, "How many namespaces, and so queues, share the applications.");
 ABSL_FLAG(bool, queue_tree, false,
           "Configure 1,000 queues, three levels deep and with guarantees and maximums, in place of one per namespace.");
+ABSL_FLAG(
+    std::string, rules, "none",
+    "What each application's asks carry: none; required (host anti-affinity and zone spread); preferred (the same "
+    "as preferences, and a preferred zone); own (required, and a size and an anti-affinity term of each ask's own).");
+ABSL_FLAG(int, running, 0, "How many foreign allocations, with labels of their own, are on the nodes beforehand.");
 
 namespace berth {
 namespace {
 
 using workload::kItemsPerMessage;
+
+constexpr const char* kHostKey = "kubernetes.io/hostname";
+constexpr const char* kZoneKey = "topology.kubernetes.io/zone";
 
 std::string NamespaceOf(int application) { return workload::NamespaceOf(application, absl::GetFlag(FLAGS_namespaces)); }
 
@@ -40,8 +48,7 @@ void AddNode(int index, v1::Update& update) {
   v1::Node& node = *update.add_nodes();
   node.set_name(workload::NodeName(index));
   WriteSize(workload::kNodeSize, *node.mutable_capacity());
-  node.mutable_labels()->insert(
-      {{"kubernetes.io/hostname", node.name()}, {"topology.kubernetes.io/zone", workload::ZoneOf(index)}});
+  node.mutable_labels()->insert({{kHostKey, node.name()}, {kZoneKey, workload::ZoneOf(index)}});
 }
 
 void AddApplication(int index, v1::Update& update) {
@@ -51,15 +58,71 @@ void AddApplication(int index, v1::Update& update) {
   application.set_queue(workload::QueueOf(index));
 }
 
+void Require(const std::string& key, const std::string& value, v1::Requirement& out) {
+  out.set_key(key);
+  out.add_values(value);
+}
+
+template <typename Rule>
+void Aim(const std::string& key, const std::string& value, const char* topology_key, Rule& rule) {
+  Require(key, value, *rule.mutable_selector()->add_requirements());
+  rule.set_topology_key(topology_key);
+}
+
+void WriteRules(const std::string& rules, int application, v1::Constraints& out) {
+  const std::string name = workload::ApplicationName(application);
+  if (rules != "preferred") {
+    Aim("app", name, kHostKey, *out.add_anti_affinity());
+    Aim("app", name, kZoneKey, *out.add_spread());
+    return;
+  }
+  v1::Preferences& preferences = *out.mutable_preferences();
+  v1::Preferences::Nodes& nodes = *preferences.add_nodes();
+  nodes.set_weight(50);
+  Require(kZoneKey, workload::ZoneOf(application), *nodes.mutable_term()->add_labels());
+  v1::Preferences::Neighbours& neighbours = *preferences.add_neighbours();
+  neighbours.set_weight(-100);
+  Aim("app", name, kHostKey, *neighbours.mutable_term());
+  Aim("app", name, kZoneKey, *preferences.add_spread());
+}
+
+void AddShape(int application, v1::Update& update) {
+  v1::Shape& shape = *update.add_shapes();
+  shape.set_id(1 + application);
+  WriteSize(workload::AskSize(application), *shape.mutable_resources());
+  const std::string rules = absl::GetFlag(FLAGS_rules);
+  if (rules != "none") WriteRules(rules, application, *shape.mutable_constraints());
+}
+
+void MakeUnlikeAnyOther(int index, int application, v1::Ask& ask) {
+  workload::Size size = workload::AskSize(application);
+  size.millicores += index % 100;
+  size.mebibytes += index / 100 % 100;
+  WriteSize(size, *ask.mutable_resources());
+  WriteRules("required", application, *ask.mutable_constraints());
+  Aim("pod", ask.name(), kHostKey, *ask.mutable_constraints()->add_anti_affinity());
+  ask.mutable_labels()->insert({"pod", ask.name()});
+  ask.clear_shape_id();
+}
+
+void AddRunning(int index, v1::Update& update) {
+  v1::Allocation& allocation = *update.add_allocations();
+  allocation.set_id(absl::StrCat("running-", index));
+  allocation.set_node(workload::NodeName(index % absl::GetFlag(FLAGS_nodes)));
+  allocation.set_namespace_(NamespaceOf(index));
+  allocation.mutable_labels()->insert({{"app", absl::StrCat("service-", index / 50)}, {"pod", allocation.id()}});
+}
+
 void AddAsk(int index, v1::Update& update) {
   const int application = index % absl::GetFlag(FLAGS_applications);
   v1::Ask& ask = *update.add_asks();
   ask.set_id(workload::AskId(index));
   ask.set_application(workload::ApplicationName(application));
-  ask.set_shape_id(1 + (application % workload::kSizes));
+  ask.set_shape_id(1 + application);
   ask.set_name(workload::PodName(application, index));
   ask.set_namespace_(NamespaceOf(application));
   ask.mutable_labels()->insert({{"app", ask.application()}, {"role", "executor"}});
+  if (absl::GetFlag(FLAGS_rules) == "own") MakeUnlikeAnyOther(index, application, ask);
 }
 
 std::deque<v1::Update> MakeSnapshot() {
@@ -67,16 +130,13 @@ std::deque<v1::Update> MakeSnapshot() {
   updates.back().mutable_hello()->set_epoch(1);
   updates.back().mutable_hello()->set_shim("drive");
   if (absl::GetFlag(FLAGS_queue_tree)) updates.back().mutable_configuration()->set_queues_yaml(workload::QueueTree());
-  for (int size = 0; size < workload::kSizes; ++size) {
-    v1::Shape& shape = *updates.back().add_shapes();
-    shape.set_id(1 + size);
-    WriteSize(workload::AskSize(size), *shape.mutable_resources());
-  }
   const auto add = [&](int count, const auto& add_item) {
     for (int i = 0; i < count; ++i) add_item(i, i % kItemsPerMessage == 0 ? updates.emplace_back() : updates.back());
   };
   add(absl::GetFlag(FLAGS_nodes), AddNode);
+  add(absl::GetFlag(FLAGS_running), AddRunning);
   add(absl::GetFlag(FLAGS_applications), AddApplication);
+  add(absl::GetFlag(FLAGS_applications), AddShape);
   add(absl::GetFlag(FLAGS_asks), AddAsk);
   updates.back().set_snapshot_complete(true);
   return updates;
@@ -144,5 +204,10 @@ int Drive() {
 
 int main(int argc, char** argv) {
   berth::ParseFlagsOrExit(argc, argv, "drive measures a fresh berth-core over gRPC.");
+  const std::string rules = absl::GetFlag(FLAGS_rules);
+  if (rules != "none" && rules != "required" && rules != "preferred" && rules != "own") {
+    absl::FPrintF(stderr, "--rules must be none, required, preferred or own\n");
+    return 2;
+  }
   return berth::Drive();
 }

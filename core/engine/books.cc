@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "core/census/shapes.h"
+#include "core/census/tallies.h"
+#include "core/placement/relation_rules.h"
 #include "core/queues/charges.h"
 
 namespace berth {
@@ -24,6 +27,10 @@ bool IsTight(const Quota& quota, const Resources& request) {
 }  // namespace
 
 void Books::Enter(TaskId id) {
+  if (Task& task = state.tasks[id]; task.phase == Phase::kWaiting) {
+    task.variant = AcquireVariant(state, task);
+    if (task.reserved_on && HasHardRelations(state.shapes[task.variant])) related_reservations_.Insert(id);
+  }
   Charge(state, id, 1);
   NoteLoadChange(id, true);
   if (state.tasks[id].phase != Phase::kWaiting) {
@@ -47,15 +54,18 @@ void Books::Withdraw(TaskId id) {
     untold_held.Erase(id);
   }
   Charge(state, id, -1);
+  related_reservations_.Erase(id);
   NoteLoadChange(id, false);
+  if (const ShapeId variant = std::exchange(state.tasks[id].variant, {})) Release(state, variant);
 }
 
 void Books::NoteLoadChange(TaskId id, bool entered) {
   const Task& task = state.tasks[id];
   const AccountId account = task.application ? state.applications[task.application].account : AccountId{};
   if (account) dispatcher.ApplicationChanged(state, task.application);
-  const NodeId node = task.node ? task.node : task.reserved_on;
+  const NodeId node = SeatOf(task);
   if (!node) return;
+  NoteCensusChange(task, entered);
   // Every edit begins with a withdrawal, so whatever else frees room, such as starting to leave, is noticed too.
   if (entered) {
     dispatcher.RoomTaken(state, node);
@@ -72,6 +82,16 @@ void Books::NoteLoadChange(TaskId id, bool entered) {
   all_reservations_doubted |= account && std::ranges::any_of(state.accounts[account].quotas, [&](QuotaId quota) {
                                 return IsTight(state.quotas[quota], RequestOf(state, id));
                               });
+}
+
+void Books::NoteCensusChange(const Task& task, bool came) {
+  if (state.identities[task.identity].selections.empty() && !state.shapes[task.shape].rows) return;
+  dispatcher.watchlist().NoteTask(state, task, came);
+  DoubtRelatedReservations();
+}
+
+void Books::DoubtRelatedReservations() {
+  for (const TaskId ask : related_reservations_.ids()) doubted_reservations.Insert(ask);
 }
 
 void Books::DoubtReservationsOn(NodeId node) {

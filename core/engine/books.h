@@ -40,6 +40,10 @@ class Books {
 
   // Has the reservations on the node looked at again.
   void DoubtReservationsOn(NodeId node);
+  // The same for all whose rules depend on other tasks.
+  void DoubtRelatedReservations();
+  // Call after a task that has a seat has been counted in the census, or taken out.
+  void NoteCensusChange(const Task& task, bool came);
   // Has waiting asks' causes reviewed, and preemption tried again, soon.
   void NoteChange();
 
@@ -72,6 +76,8 @@ class Books {
 
  private:
   void NoteLoadChange(TaskId id, bool entered);
+
+  IdSet<TaskId> related_reservations_;
 };
 
 }  // namespace berth

@@ -1,5 +1,6 @@
 #include "core/engine/dispatcher.h"
 
+#include "core/placement/relation_rules.h"
 #include "core/reservation/reservation.h"
 
 namespace berth {
@@ -14,7 +15,7 @@ constexpr uint64_t kEffortPerCohort = 20;
 CohortId Dispatcher::AddAsk(const State& state, TaskId ask) {
   const auto [cohort, added] = backlog_.Add(state, ask);
   if (added) {
-    ++counts_[state.tasks[ask].shape].cohorts;
+    ++counts_[state.tasks[ask].variant].cohorts;
     Offer(state, cohort);
   }
   return cohort;
@@ -29,8 +30,9 @@ bool Dispatcher::RemoveAsk(const State& state, TaskId ask) {
   over_quota_.Remove(cohort);
   blamed_[cohort].clear();
   backlog_.Drop(cohort);
-  const ShapeId shape = state.tasks[ask].shape;
+  const ShapeId shape = state.tasks[ask].variant;
   if (--counts_[shape].cohorts == 0) {
+    if (stuck_.Contains(shape)) watchlist_.Remove(state, shape);
     stuck_.Erase(shape);
     revived_.Erase(shape);
     finder_.Forget(shape);
@@ -69,6 +71,7 @@ void Dispatcher::QuotasLoosened(const State& state, AccountId account) {
 }
 
 std::optional<Dispatcher::Choice> Dispatcher::Next(const State& state, Effort& effort) {
+  while (watchlist_.HasWoken()) Revive(state, watchlist_.PopWoken(), effort);
   if (!opened_.empty()) ReviveForOpenedNodes(state, effort);
   WakeForLoosenedQuotas(state, effort);
   while (hopeful_cohorts_ > 0 && !effort.Exhausted()) {
@@ -90,7 +93,7 @@ std::optional<Dispatcher::Choice> Dispatcher::Next(const State& state, Effort& e
     const NodeId node =
         revived ? finder_.FindAmong(state, shape, reviving_.ids(), effort) : finder_.Find(state, shape, effort);
     if (node) return Choice{cohort.asks.begin()->second, node};
-    Stick(shape);
+    Stick(state, shape);
     if (revived && std::exchange(room_taken_, false)) StickRevivedThatNoLongerFit(state, effort);
   }
   return std::nullopt;
@@ -134,13 +137,15 @@ void Dispatcher::Park(const State& state, CohortId cohort) {
   if (!stuck_.Contains(shape)) --hopeful_cohorts_;
 }
 
-void Dispatcher::Stick(ShapeId shape) {
+void Dispatcher::Stick(const State& state, ShapeId shape) {
+  watchlist_.Add(state, shape);
   revived_.Erase(shape);
   stuck_.Insert(shape);
   hopeful_cohorts_ -= counts_[shape].offered;
 }
 
 void Dispatcher::Revive(const State& state, ShapeId shape, Effort& effort) {
+  watchlist_.Remove(state, shape);
   stuck_.Erase(shape);
   hopeful_cohorts_ += counts_[shape].offered;
   while (!parked_.Of(shape).empty()) {
@@ -164,7 +169,7 @@ void Dispatcher::ReviveForOpenedNodes(const State& state, Effort& effort) {
     const ShapeId shape = stuck_.ids()[i];
     if (!(few ? finder_.FindAmong(state, shape, opened_.ids(), effort) : finder_.Find(state, shape, effort))) continue;
     Revive(state, shape, effort);
-    if (few) revived_.Insert(shape);
+    if (few && !HasHardRelations(state.shapes[shape])) revived_.Insert(shape);
   }
   opened_.Clear();
 }
@@ -172,7 +177,7 @@ void Dispatcher::ReviveForOpenedNodes(const State& state, Effort& effort) {
 void Dispatcher::StickRevivedThatNoLongerFit(const State& state, Effort& effort) {
   for (size_t i = revived_.size(); i-- > 0;) {
     const ShapeId shape = revived_.ids()[i];
-    if (!finder_.FindAmong(state, shape, reviving_.ids(), effort)) Stick(shape);
+    if (!finder_.FindAmong(state, shape, reviving_.ids(), effort)) Stick(state, shape);
   }
 }
 

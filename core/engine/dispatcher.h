@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "core/engine/watchlist.h"
 #include "core/model/effort.h"
 #include "core/model/refusal.h"
 #include "core/model/state.h"
@@ -15,7 +16,8 @@ namespace berth {
 //
 // A shape that no node fits is stuck. Its cohorts are parked only as each reaches the front, and the search ends as
 // soon as every cohort on offer is stuck, so a deep backlog is not walked. Freed room revives the shapes that fit it,
-// and they are tried on those nodes alone. A cohort that a quota refuses is parked on that quota, until it loosens.
+// and they are tried on those nodes alone; the watchlist revives those that depend on other tasks. A cohort that a
+// quota refuses is parked on that quota, until it loosens.
 class Dispatcher {
  public:
   struct Choice {
@@ -40,7 +42,9 @@ class Dispatcher {
 
   // Nothing if no ask fits or the effort is spent; HasWork tells which.
   std::optional<Choice> Next(const State& state, Effort& effort);
-  [[nodiscard]] bool HasWork() const { return hopeful_cohorts_ > 0 || !opened_.empty() || !loosened_.empty(); }
+  [[nodiscard]] bool HasWork() const {
+    return hopeful_cohorts_ > 0 || !opened_.empty() || !loosened_.empty() || watchlist_.HasWoken();
+  }
 
   // Empty if the cohort's asks fit.
   [[nodiscard]] Refusals Explain(const State& state, CohortId id, Effort& effort) const;
@@ -49,6 +53,7 @@ class Dispatcher {
     return std::exchange(blamed_[cohort], budget) != budget;
   }
 
+  Watchlist& watchlist() { return watchlist_; }
   NodeFinder& finder() { return finder_; }
   [[nodiscard]] const NodeFinder& finder() const { return finder_; }
   [[nodiscard]] const Backlog& backlog() const { return backlog_; }
@@ -61,7 +66,7 @@ class Dispatcher {
 
   void Offer(const State& state, CohortId cohort);
   void Park(const State& state, CohortId cohort);
-  void Stick(ShapeId shape);
+  void Stick(const State& state, ShapeId shape);
   void Revive(const State& state, ShapeId shape, Effort& effort);
   void ReviveForOpenedNodes(const State& state, Effort& effort);
   void WakeForLoosenedQuotas(const State& state, Effort& effort);
@@ -78,6 +83,7 @@ class Dispatcher {
   size_t hopeful_cohorts_ = 0;  // On offer, with a shape that is not stuck.
 
   IdSet<ShapeId> stuck_;
+  Watchlist watchlist_;     // Of the stuck shapes.
   IdSet<NodeId> opened_;    // Gained room or were edited since the stuck shapes were last looked at.
   IdSet<ShapeId> revived_;  // Can fit only on the nodes of reviving_.
   IdSet<NodeId> reviving_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "core/engine/census_changes.h"
 #include "core/model/shared_rows.h"
 
 namespace berth {
@@ -14,6 +15,7 @@ void Undeclare(Books& books, NodeId id) {
   if (!node.declared) return;
   books.dispatcher.RemoveNode(state, id);
   books.DoubtReservationsOn(id);
+  RemoveFromCensus(books, id);
   state.capacity.Subtract(node.capacity);
   --state.declared_nodes;
   Release(state, std::exchange(node.capacity, {}));
@@ -52,6 +54,7 @@ void UpsertNode(Books& books, NodeSpec spec) {
   node.spec = std::move(spec);
   state.capacity.Add(node.capacity);
   ++state.declared_nodes;
+  AddToCensus(books, id);
   books.dispatcher.AddNode(state, id);
 }
 

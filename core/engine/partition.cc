@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "core/census/shapes.h"
 #include "core/engine/admission.h"
 #include "core/engine/application_changes.h"
 #include "core/engine/application_life.h"
+#include "core/engine/census_changes.h"
 #include "core/engine/disruptions.h"
 #include "core/engine/node_changes.h"
 #include "core/engine/preempting.h"
@@ -68,6 +70,9 @@ void Partition::Apply(Batch batch, Nanos now) {
     if (const BudgetId id = state.budgets.Find(name)) RemoveBudget(state, id);
   }
   for (const DisruptionFailure& failure : batch.disruption_failures) FailDisruption(books_, failure);
+  for (ScopeSpec& scope : batch.scopes) UpsertScope(books_, std::move(scope));
+  for (const std::string& name : batch.removed_scopes) RemoveScope(books_, name);
+  RefreshGuardedAsks(books_);
   if (batch.snapshot_complete && std::exchange(books_.in_snapshot, false)) {
     ForgetWhatSnapshotOmitted();
     state.complete_snapshot = state.snapshot;
@@ -101,6 +106,10 @@ void Partition::ForgetWhatSnapshotOmitted() {
   for (const BudgetId id : state.budgets) {
     if (state.budgets[id].snapshot != state.snapshot) RemoveBudget(state, id);
   }
+  for (const auto& [name, scope] : std::map(state.census.scopes)) {
+    if (scope.snapshot != state.snapshot) RemoveScope(books_, name);
+  }
+  ReleaseNewestShapes(state);
 }
 
 bool Partition::MayPlace() const {

@@ -3,11 +3,13 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "core/census/selections.h"
+#include "core/census/shapes.h"
+#include "core/census/tallies.h"
 #include "core/engine/application_changes.h"
 #include "core/engine/application_life.h"
 #include "core/engine/disruptions.h"
 #include "core/engine/node_changes.h"
-#include "core/model/shared_rows.h"
 
 namespace berth {
 namespace {
@@ -18,10 +20,7 @@ constexpr int kMostDoublings = 5;
 // What a task's row refers to, kept so that it can be given up after the row has changed.
 struct References {
   explicit References(const Task& task)
-      : identity(task.identity),
-        shape(task.shape),
-        application(task.application),
-        node(task.node ? task.node : task.reserved_on) {}
+      : identity(task.identity), shape(task.shape), application(task.application), node(SeatOf(task)) {}
 
   void GiveUp(Books& books) const {
     if (identity) Release(books.state, identity);
@@ -53,7 +52,7 @@ void Rewrite(Books& books, TaskId id, TaskSpec& spec, ApplicationId application)
   SetEndTime(books, id, spec.end_time);
   if (spec.create_time != 0) task.create_time = spec.create_time;
   task.identity = AcquireIdentity(state, spec.scope, spec.labels);
-  task.shape = AcquireShape(state, spec.shape);
+  task.shape = AcquireShape(state, spec.shape, spec.scope);
   task.application = application;
   task.priority = spec.priority;
   task.preemption = spec.preemption;

@@ -40,15 +40,28 @@ struct NodeTerm {
   std::vector<Requirement> names;
 };
 
+struct NodeRequirement {
+  std::string subject;
+  std::vector<NodeTerm> terms;
+};
+
+struct PreferredNodes {
+  int32_t weight = 0;
+  NodeTerm term;
+};
+
 // The rules whose answer for a node changes only when that node is edited.
 struct Constraints {
   Labels node_selector;
   std::optional<std::vector<NodeTerm>> node_affinity;
   std::vector<Toleration> tolerations;
   bool tolerates_cordon = false;
+  std::vector<NodeRequirement> node_requirements;
+  std::vector<PreferredNodes> preferred_nodes;
 };
 
 // Equal for constraints that are written alike, and for no others.
 std::string KeyOf(const Constraints& constraints);
+void AppendToKey(char letter, const std::vector<Requirement>& requirements, std::string& key);
 
 }  // namespace berth

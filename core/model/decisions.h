@@ -28,7 +28,15 @@ struct Waiting {
 
 struct Rejection {
   // Numbered as berth.v1.Rejection.Kind.
-  enum class Kind : uint8_t { kShape = 1, kNode = 2, kApplication = 3, kAllocation = 4, kAsk = 5, kBudget = 6 };
+  enum class Kind : uint8_t {
+    kShape = 1,
+    kNode = 2,
+    kApplication = 3,
+    kAllocation = 4,
+    kAsk = 5,
+    kBudget = 6,
+    kScope = 7
+  };
 
   Kind kind = Kind::kShape;
   std::string id;

@@ -26,12 +26,19 @@ using AccountId = Id<struct AccountTag>;
 using ApplicationId = Id<struct ApplicationTag>;
 using BudgetId = Id<struct BudgetTag>;
 using CohortId = Id<struct CohortTag>;
+using DomainId = Id<struct DomainTag>;
 using IdentityId = Id<struct IdentityTag>;
 using NodeId = Id<struct NodeTag>;
+using PoolId = Id<struct PoolTag>;
 using QueueId = Id<struct QueueTag>;
 using QuotaId = Id<struct QuotaTag>;
+using RegionId = Id<struct RegionTag>;
 using ResourceId = Id<struct ResourceTag>;
+using SelectionId = Id<struct SelectionTag>;
 using ShapeId = Id<struct ShapeTag>;
+using TallyId = Id<struct TallyTag>;
 using TaskId = Id<struct TaskTag>;
+using TokenId = Id<struct TokenTag>;
+using TopologyId = Id<struct TopologyTag>;
 
 }  // namespace berth

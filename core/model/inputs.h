@@ -9,6 +9,7 @@
 #include "core/model/constraints.h"
 #include "core/model/labels.h"
 #include "core/model/nanos.h"
+#include "core/model/relations.h"
 #include "core/model/resources.h"
 
 // What the engine is told, already checked. proto/berth/v1 says what each field means.
@@ -18,11 +19,13 @@ namespace berth {
 struct ShapeSpec {
   NamedAmounts request;  // No zeros.
   Constraints constraints;
+  Relations relations;
   std::string constraints_key;
-  std::string key;  // Of both.
+  std::string key;  // Of all three.
 };
 
-std::shared_ptr<const ShapeSpec> MakeShape(NamedAmounts request, Constraints constraints = {});
+std::shared_ptr<const ShapeSpec> MakeShape(NamedAmounts request, Constraints constraints = {},
+                                           Relations relations = {});
 
 struct NodeSpec {
   std::string name;
@@ -30,9 +33,16 @@ struct NodeSpec {
   Labels labels;
   std::vector<Taint> taints;
   bool cordoned = false;
+  NamedAmounts token_limits;
+  std::vector<TokenSpec> tokens;
   bool rejected = false;  // Only the name is set: what was known of this node is no longer true.
 
   friend bool operator==(const NodeSpec&, const NodeSpec&) = default;
+};
+
+struct ScopeSpec {
+  std::string name;
+  Labels labels;
 };
 
 struct QueueQuota {
@@ -119,6 +129,8 @@ struct Batch {
   std::vector<BudgetSpec> budgets;
   std::vector<std::string> removed_budgets;
   std::vector<DisruptionFailure> disruption_failures;
+  std::vector<ScopeSpec> scopes;
+  std::vector<std::string> removed_scopes;
   bool snapshot_complete = false;
 };
 

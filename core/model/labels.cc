@@ -22,9 +22,13 @@ absl::string_view ConsumeText(absl::string_view& packed) {
 
 }  // namespace
 
+void AppendNumberToKey(uint32_t number, std::string& key) {
+  const auto bytes = std::bit_cast<std::array<char, sizeof number>>(number);
+  key.append(bytes.data(), bytes.size());
+}
+
 void AppendToKey(absl::string_view text, std::string& key) {
-  const auto length = std::bit_cast<std::array<char, sizeof(Length)>>(static_cast<Length>(text.size()));
-  key.append(length.data(), length.size());
+  AppendNumberToKey(static_cast<Length>(text.size()), key);
   key.append(text.data(), text.size());
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
@@ -11,6 +12,7 @@ namespace berth {
 
 // Appends text to a key so that different sequences of texts never give the same key.
 void AppendToKey(absl::string_view text, std::string& key);
+void AppendNumberToKey(uint32_t number, std::string& key);
 
 // An immutable map of text, packed into one string so that it is cheap to keep, compare and share.
 class Labels {

@@ -1,7 +1,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "core/model/shared_rows.h"
+#include <set>
+
+#include "core/model/state.h"
 
 namespace berth {
 namespace {
@@ -70,23 +72,52 @@ TEST(ShapeTest, DifferentRulesNeverShareAKey) {
       {.node_affinity = {{NodeTerm{.labels = {in_a, in_a}}}}},
       {.node_affinity = {{NodeTerm{.labels = {in_a}}, NodeTerm{.labels = {in_a}}}}},
       {.node_affinity = {{NodeTerm{.labels = {{"k", Operator::kNotIn, {"a"}}}}}}},
+      {.node_requirements = {{"a", {NodeTerm{.labels = {in_a}}}}}},
+      {.node_requirements = {{"b", {NodeTerm{.labels = {in_a}}}}}},
+      {.preferred_nodes = {{1, {.labels = {in_a}}}}},
+      {.preferred_nodes = {{2, {.labels = {in_a}}}}},
       {.tolerations = {{.key = "k"}}},
       {.tolerations = {{.key = "k", .any_value = true}}},
       {.tolerations = {{.key = "k", .effect = TaintEffect::kNoSchedule}}},
   };
-  State state;
-  for (const Constraints& constraints : distinct) AcquireShape(state, MakeShape({{"cpu", 1}}, constraints));
-  EXPECT_EQ(state.shapes.size(), distinct.size());
+  std::set<std::string> keys;
+  for (const Constraints& constraints : distinct) keys.insert(MakeShape({{"cpu", 1}}, constraints)->key);
+  EXPECT_EQ(keys.size(), distinct.size());
 }
 
-TEST(ShapeTest, IsSharedAndGoesWithItsLastUser) {
-  State state;
-  const ShapeId shape = AcquireShape(state, MakeShape({{"memory", 2}, {"cpu", 1}, {"gpu", 0}}));
-  EXPECT_EQ(AcquireShape(state, MakeShape({{"cpu", 1}, {"memory", 2}})), shape);
-  Release(state, shape);
-  EXPECT_EQ(state.resources.size(), 2);
-  Release(state, shape);
-  EXPECT_EQ(state.resources.size() + state.shapes.size(), 0);
+TEST(ShapeTest, RelationsThatDifferHaveDifferentKeys) {
+  const std::vector<Requirement> in_a = {{"k", Operator::kIn, {"a"}}};
+  const AffinityTerm term = {{.labels = in_a}, "zone"};
+  const Relations distinct[] = {
+      {},
+      {.affinity = {term}},
+      {.affinity = {{{.labels = in_a}, "rack"}}},
+      {.affinity = {{{}, "zone"}}},
+      {.affinity = {{{.labels = std::vector<Requirement>()}, "zone"}}},
+      {.affinity = {{{.scope_labels = in_a}, "zone"}}},
+      {.affinity = {{{.labels = in_a, .scopes = {"ml"}}, "zone"}}},
+      {.anti_affinity = {term}},
+      {.spread = {{term}}},
+      {.spread = {{.term = term, .max_skew = 2}}},
+      {.spread = {{.term = term, .min_domains = 2}}},
+      {.spread = {{.term = term, .ignores_node_selection = true}}},
+      {.spread = {{.term = term, .honours_taints = true}}},
+      {.tokens = {{.name = "a"}}},
+      {.tokens = {{.pool = "a"}}},
+      {.tokens = {{.is_port = true, .name = "a"}}},
+      {.tokens = {{.name = "a", .use = TokenSpec::Use::kExclusive}}},
+      {.preferred_neighbours = {{1, term}}},
+      {.preferred_neighbours = {{-1, term}}},
+      {.preferred_spread = {{term}}},
+      {.preferred_spread = {{.term = term, .by_default = true}}},
+  };
+  std::set<std::string> keys;
+  for (const Relations& relations : distinct) keys.insert(MakeShape({}, {}, relations)->key);
+  EXPECT_EQ(keys.size(), std::size(distinct));
+}
+
+TEST(ShapeTest, TheOrderOfResourcesAndZerosMakeNoDifference) {
+  EXPECT_EQ(MakeShape({{"memory", 2}, {"cpu", 1}, {"gpu", 0}})->key, MakeShape({{"cpu", 1}, {"memory", 2}})->key);
 }
 
 }  // namespace

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace berth {
@@ -26,6 +28,15 @@ enum class Rule : uint8_t {
   kApplicationLimit = 16,
   kVictimsEnding = 17,
   kDisruptionBudget = 18,
+  kNodeRequirement = 19,
+  kPortInUse = 20,
+  kTokenInUse = 21,
+  kTokenLimit = 22,
+  kTopologyKeyMissing = 23,
+  kSpread = 24,
+  kAffinity = 25,
+  kAntiAffinity = 26,
+  kOthersAntiAffinity = 27,
 };
 
 struct Refusal {
@@ -43,12 +54,19 @@ struct Refusal {
   friend bool operator==(const Refusal&, const Refusal&) = default;
 };
 
-// Everything that stands in one ask's way, ordered by rule and subject. Empty if nothing does.
+// One node's refusal, cheap enough for a search. The subject points into the state.
+struct Objection {
+  Rule rule = Rule::kNoNodes;
+  std::string_view subject;
+  friend std::strong_ordering operator<=>(const Objection&, const Objection&) = default;
+};
+
+// Everything that stands in one ask's way, in the order in which the rules are tried. Empty if nothing does.
 using Refusals = std::vector<Refusal>;
 
 // Whether another node could help.
 inline bool NeedsNode(const Refusals& refusals) {
-  return !refusals.empty() && refusals.front().rule <= Rule::kNodeResource;
+  return !refusals.empty() && (refusals.front().nodes > 0 || refusals.front().rule == Rule::kNoNodes);
 }
 
 }  // namespace berth

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <memory>
@@ -7,6 +8,7 @@
 
 #include "absl/container/btree_map.h"
 #include "core/config/config.h"
+#include "core/model/census.h"
 #include "core/model/id_sets.h"
 #include "core/model/ids.h"
 #include "core/model/inputs.h"
@@ -26,11 +28,20 @@ struct Resource {
   uint32_t users = 0;
 };
 
+// A variant is a shape as it is for a waiting task with certain labels. Nodes refuse all its tasks alike.
 struct Shape {
-  std::string name;  // The spec's key.
+  std::string name;  // A key made of the spec, and of the scope if that matters.
   uint32_t users = 0;
   std::shared_ptr<const ShapeSpec> spec;
   Resources request;
+  std::shared_ptr<const RelationRows> rows;  // Null if it has no relations and no guards.
+
+  // Only for a variant.
+  ShapeId base;
+  std::vector<SelectionId> own_selections;  // Those of its affinity and spread that its tasks are in.
+  std::vector<TallyId> guards;              // That are aimed at its tasks, in the order of their keys.
+
+  [[nodiscard]] bool IsIn(SelectionId selection) const { return std::ranges::count(own_selections, selection) > 0; }
 };
 
 // A namespace and labels, which most tasks share with others.
@@ -39,6 +50,7 @@ struct Identity {
   uint32_t users = 0;
   std::string scope;
   Labels labels;
+  std::vector<SelectionId> selections;  // That it matches, in order.
 };
 
 struct Node {
@@ -145,6 +157,7 @@ struct Task {
   std::string display_name;
   IdentityId identity;
   ShapeId shape;
+  ShapeId variant;            // While it waits. May be the shape itself.
   ApplicationId application;  // None if it is foreign.
   NodeId node;                // None while it waits.
   NodeId reserved_on;         // Only while it waits.
@@ -174,6 +187,8 @@ struct State {
   NamedTable<QuotaId, Quota> quotas;
   NamedTable<AccountId, Account> accounts;
   NamedTable<BudgetId, Budget> budgets;
+
+  Census census;
 
   Membership<NodeId, TaskId> node_tasks;
   Membership<ApplicationId, TaskId> application_tasks;

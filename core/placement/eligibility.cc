@@ -14,6 +14,7 @@ void Judge(const Constraints& constraints, NodeId node, const NodeSpec& spec, El
     ++eligible.refused[{refusal->rule, std::move(refusal->subject)}];
   } else {
     eligible.nodes.Insert(node);
+    eligible.tiers[TierOf(constraints, spec)].Insert(node);
   }
 }
 
@@ -21,7 +22,7 @@ void Judge(const Constraints& constraints, NodeId node, const NodeSpec& spec, El
 
 std::optional<Refusal> CheckFixedRules(const Constraints& constraints, const NodeSpec& node) {
   // Selection comes first, so that the later refusals speak only of nodes that the ask wants.
-  for (const auto check : {CheckNodeAffinity, CheckNodeSelector, CheckCordon, CheckTaints}) {
+  for (const auto check : {CheckNodeAffinity, CheckNodeSelector, CheckCordon, CheckTaints, CheckNodeRequirements}) {
     if (std::optional<Refusal> refusal = check(constraints, node)) return refusal;
   }
   return std::nullopt;
@@ -88,6 +89,9 @@ void Eligibility::RemoveNode(NodeId node, const NodeSpec& spec) {
     Eligible& eligible = entries_[id].eligible;
     if (eligible.nodes.Contains(node)) {
       eligible.nodes.Erase(node);
+      const auto tier = eligible.tiers.find(TierOf(entries_[id].spec->constraints, spec));
+      tier->second.Erase(node);
+      if (tier->second.empty()) eligible.tiers.erase(tier);
     } else if (std::optional<Refusal> refusal = CheckFixedRules(entries_[id].spec->constraints, spec)) {
       const auto count = eligible.refused.find({refusal->rule, std::move(refusal->subject)});
       if (--count->second == 0) eligible.refused.erase(count);

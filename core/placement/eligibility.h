@@ -9,9 +9,10 @@
 #include <utility>
 
 #include "core/model/effort.h"
+#include "core/model/node_set.h"
 #include "core/model/refusal.h"
 #include "core/model/state.h"
-#include "core/placement/node_set.h"
+#include "core/placement/preferences.h"
 
 namespace berth {
 
@@ -21,6 +22,7 @@ namespace berth {
 // What one set of constraints makes of every declared node.
 struct Eligible {
   NodeSet nodes;
+  std::map<Tier, NodeSet> tiers;                             // The same nodes, the preferred first.
   std::map<std::pair<Rule, std::string>, uint32_t> refused;  // How many nodes fail, by rule and subject.
 };
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/placement/node_set.h"
+#include "core/model/node_set.h"
 #include "core/placement/scan.h"
 
 namespace berth {

@@ -3,12 +3,35 @@
 #include <algorithm>
 #include <optional>
 
+#include "core/placement/relation_rules.h"
+#include "core/placement/token_rules.h"
+
 namespace berth {
 namespace {
 
 constexpr uint64_t kEffortPerMove = 30;
 // Enough to reach a leaf of the largest index and look around.
 constexpr uint32_t kLeastSteps = 64;
+constexpr uint64_t kEffortPerRelations = 3;
+
+// Adds a refusal for each of the nodes, or returns false if one passes.
+bool ExplainRelations(const State& state, const Shape& shape, const std::vector<uint64_t>& nodes, Refusals& refusals,
+                      Effort& effort) {
+  std::map<Objection, uint32_t> counts;
+  bool passes = false;
+  for (size_t block = 0; block < nodes.size() && !passes; ++block) {
+    ForEachNode(block, nodes[block], [&](NodeId node) {
+      const std::optional<Objection> objection = CheckRelations(state, shape, node, When::kNow);
+      if (objection) ++counts[*objection];
+      passes |= !objection;
+      effort.Spend(kEffortPerRelations);
+    });
+  }
+  for (const auto& [objection, count] : counts) {
+    refusals.push_back({.rule = objection.rule, .subject = std::string(objection.subject), .nodes = count});
+  }
+  return !passes;
+}
 
 }  // namespace
 
@@ -50,47 +73,79 @@ NodeId NodeFinder::Find(const State& state, ShapeId shape, Effort& effort) {
   const Resources& request = state.shapes[shape].request;
   if (!std::ranges::all_of(request, [&](const Amount& need) { return room_.IsOffered(need.resource); })) return {};
   RankMovedNodes(state, effort);
-  const NodeSet& eligible = eligibility_.Of(state, shape, effort).nodes;
-  // When the best-ranked nodes are not eligible, walking past them soon costs more than a scan of those that are.
-  const auto max_steps = static_cast<uint32_t>(kLeastSteps + (2 * eligible.blocks().size()));
-  const NodeIndex::Found found = index_.First(room_.LanesOf(request), max_steps, [&](NodeId node) {
-    return eligible.Contains(node) && room_.Fits(request, node);
-  });
-  effort.Spend(found.steps);
-  return found.gave_up ? FindByScan(request, eligible, effort) : found.node;
+  const Shape& row = state.shapes[shape];
+  if (row.rows && CheckTokensAnywhere(state, row, When::kNow)) return {};
+  for (const auto& [tier, nodes] : eligibility_.Of(state, shape, effort).tiers) {
+    if (const NodeId node = FindInTier(state, row, nodes, effort)) return node;
+  }
+  return {};
 }
 
-NodeId NodeFinder::FindByScan(const Resources& request, const NodeSet& eligible, Effort& effort) const {
-  NodeId best;
-  for (size_t block = 0; block < eligible.blocks().size(); ++block) {
-    uint64_t fitting = eligible.blocks()[block];
-    for (const Amount& need : request) {
+NodeId NodeFinder::FindInTier(const State& state, const Shape& shape, const NodeSet& tier, Effort& effort) const {
+  // When the best-ranked nodes will not do, walking past them soon costs more than a scan.
+  const auto max_steps = static_cast<uint32_t>(kLeastSteps + (2 * tier.blocks().size()));
+  bool passed_over = false;
+  const NodeIndex::Found found = index_.First(room_.LanesOf(shape.request), max_steps, [&](NodeId node) {
+    if (!tier.Contains(node) || !room_.Fits(shape.request, node)) return false;
+    if (!shape.rows) return true;
+    effort.Spend(kEffortPerRelations);
+    if (CheckRelations(state, shape, node, When::kNow)) return false;
+    passed_over = PenaltyOf(state, shape, node, packs()) != Penalty{};
+    return !passed_over;
+  });
+  effort.Spend(found.steps);
+  return found.gave_up || passed_over ? FindByScan(state, shape, tier, effort) : found.node;
+}
+
+NodeId NodeFinder::FindByScan(const State& state, const Shape& shape, const NodeSet& tier, Effort& effort) const {
+  Best best;
+  for (size_t block = 0; block < tier.blocks().size(); ++block) {
+    uint64_t fitting = tier.blocks()[block];
+    for (const Amount& need : shape.request) {
       if (fitting != 0) fitting &= room_.Scan(need, block);
     }
-    ForEachNode(block, fitting, [&](NodeId node) { best = Better(best, node); });
-    effort.Spend(request.size() + std::popcount(fitting));
+    ForEachNode(block, fitting, [&](NodeId node) { Consider(state, shape, node, {}, best); });
+    effort.Spend(shape.request.size() + (std::popcount(fitting) * (shape.rows ? kEffortPerRelations : 1)));
   }
-  return best;
+  return best.node;
+}
+
+void NodeFinder::Consider(const State& state, const Shape& shape, NodeId node, Tier tier, Best& best) const {
+  const auto loses = [&](const std::pair<Tier, Penalty>& standing) {
+    return best.node && (standing == best.standing ? !index_.Before(node, best.node) : standing > best.standing);
+  };
+  std::pair standing(tier, Penalty{});
+  if (loses(standing)) return;
+  if (shape.rows) {
+    standing.second = PenaltyOf(state, shape, node, packs());
+    if (loses(standing) || CheckRelations(state, shape, node, When::kNow)) return;
+  }
+  best = {node, standing};
 }
 
 NodeId NodeFinder::FindAmong(const State& state, ShapeId shape, absl::Span<const NodeId> nodes, Effort& effort) {
   RankMovedNodes(state, effort);
-  NodeId best;
+  const Shape& row = state.shapes[shape];
+  Best best;
   for (const NodeId node : nodes) {
-    if (room_.Fits(state.shapes[shape].request, node) && eligibility_.Of(state, shape, effort).nodes.Contains(node)) {
-      best = Better(best, node);
+    if (room_.Fits(row.request, node) && eligibility_.Of(state, shape, effort).nodes.Contains(node)) {
+      Consider(state, row, node, TierOf(row.spec->constraints, state.nodes[node].spec), best);
     }
   }
   effort.Spend(nodes.size());
-  return best;
+  return best.node;
 }
 
 Refusals NodeFinder::Explain(const State& state, ShapeId shape, Effort& effort) const {
+  const Shape& row = state.shapes[shape];
+  if (const auto objection = row.rows ? CheckTokensAnywhere(state, row, When::kNow) : std::nullopt) {
+    return {Refusal{objection->rule, std::string(objection->subject)}};
+  }
   if (state.declared_nodes == 0) return {Refusal{.rule = Rule::kNoNodes}};
   std::optional<Eligible> uncached;
   const Eligible* eligible = eligibility_.Peek(shape);
   if (eligible == nullptr) {
-    eligible = &uncached.emplace(FindEligible(state, state.shapes[shape].spec->constraints, effort));
+    eligible = &uncached.emplace(FindEligible(state, row.spec->constraints, effort));
   }
 
   Refusals refusals;
@@ -98,7 +153,13 @@ Refusals NodeFinder::Explain(const State& state, ShapeId shape, Effort& effort) 
     refusals.push_back({.rule = cause.first, .subject = cause.second, .nodes = nodes});
   }
   std::vector<uint64_t> remaining = eligible->nodes.blocks();
-  for (const Amount& need : state.shapes[shape].request) {
+  ExplainRoom(state, row.request, remaining, refusals, effort);
+  return ExplainRelations(state, row, remaining, refusals, effort) ? refusals : Refusals{};
+}
+
+void NodeFinder::ExplainRoom(const State& state, const Resources& request, std::vector<uint64_t>& remaining,
+                             Refusals& refusals, Effort& effort) const {
+  for (const Amount& need : request) {
     Refusal lack{.rule = Rule::kNodeResource, .subject = state.resources[need.resource].name, .needed = need.value};
     NodeId nearest;
     for (size_t block = 0; block < remaining.size(); ++block) {
@@ -118,8 +179,6 @@ Refusals NodeFinder::Explain(const State& state, ShapeId shape, Effort& effort) 
     lack.nearest_node = state.nodes[nearest].name;
     refusals.push_back(std::move(lack));
   }
-  if (std::ranges::any_of(remaining, [](uint64_t fitting) { return fitting != 0; })) return {};
-  return refusals;
 }
 
 }  // namespace berth

@@ -11,7 +11,8 @@
 
 namespace berth {
 
-// Finds the best node for a shape, or says why there is none. It must be told of every change to a declared node.
+// Finds the best node for a variant of a shape, or says why there is none. It must be told of every change to a
+// declared node.
 class NodeFinder {
  public:
   void SetOrder(const State& state, NodeOrder order);
@@ -37,11 +38,20 @@ class NodeFinder {
   [[nodiscard]] Refusals Explain(const State& state, ShapeId shape, Effort& effort) const;
 
  private:
+  struct Best {
+    NodeId node;
+    std::pair<Tier, Penalty> standing;
+  };
+
   void RankMovedNodes(const State& state, Effort& effort);
-  NodeId FindByScan(const Resources& request, const NodeSet& eligible, Effort& effort) const;
-  [[nodiscard]] NodeId Better(NodeId best, NodeId other) const {
-    return !best || index_.Before(other, best) ? other : best;
-  }
+  NodeId FindInTier(const State& state, const Shape& shape, const NodeSet& tier, Effort& effort) const;
+  NodeId FindByScan(const State& state, const Shape& shape, const NodeSet& tier, Effort& effort) const;
+  // Makes a node that has room the best, if it is better and passes the shape's relations.
+  void Consider(const State& state, const Shape& shape, NodeId node, Tier tier, Best& best) const;
+  [[nodiscard]] bool packs() const { return order_.policy == NodeOrder::Policy::kBinPack; }
+  // Moves the nodes that lack a resource from `remaining` to `refusals`.
+  void ExplainRoom(const State& state, const Resources& request, std::vector<uint64_t>& remaining, Refusals& refusals,
+                   Effort& effort) const;
 
   NodeOrder order_;
   FreeRoom room_;

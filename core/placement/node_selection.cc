@@ -39,24 +39,32 @@ bool Meets(const Requirement& requirement, std::optional<absl::string_view> valu
   return actual && bound && (requirement.op == Operator::kGreaterThan ? *actual > *bound : *actual < *bound);
 }
 
+bool MatchesAny(const std::vector<NodeTerm>& terms, const NodeSpec& node) {
+  return std::ranges::any_of(terms, [&](const NodeTerm& term) { return Matches(term, node); });
+}
+
+}  // namespace
+
 bool Matches(const NodeTerm& term, const NodeSpec& node) {
   if (term.labels.empty() && term.names.empty()) return false;
   return std::ranges::all_of(term.names, [&](const Requirement& name) { return Meets(name, node.name); }) &&
          MeetsAll(term.labels, node.labels);
 }
 
-}  // namespace
-
 bool MeetsAll(const std::vector<Requirement>& requirements, const Labels& labels) {
   return std::ranges::all_of(requirements, [&](const Requirement& each) { return Meets(each, labels.Find(each.key)); });
 }
 
 std::optional<Refusal> CheckNodeAffinity(const Constraints& constraints, const NodeSpec& node) {
-  if (!constraints.node_affinity ||
-      std::ranges::any_of(*constraints.node_affinity, [&](const NodeTerm& term) { return Matches(term, node); })) {
-    return std::nullopt;
-  }
+  if (!constraints.node_affinity || MatchesAny(*constraints.node_affinity, node)) return std::nullopt;
   return Refusal{.rule = Rule::kNodeAffinity};
+}
+
+std::optional<Refusal> CheckNodeRequirements(const Constraints& constraints, const NodeSpec& node) {
+  for (const auto& [subject, terms] : constraints.node_requirements) {
+    if (!MatchesAny(terms, node)) return Refusal{.rule = Rule::kNodeRequirement, .subject = subject};
+  }
+  return std::nullopt;
 }
 
 std::optional<Refusal> CheckNodeSelector(const Constraints& constraints, const NodeSpec& node) {

@@ -14,6 +14,9 @@ namespace berth {
 [[nodiscard]] std::optional<Refusal> CheckNodeAffinity(const Constraints& constraints, const NodeSpec& node);
 [[nodiscard]] std::optional<Refusal> CheckNodeSelector(const Constraints& constraints, const NodeSpec& node);
 
+[[nodiscard]] std::optional<Refusal> CheckNodeRequirements(const Constraints& constraints, const NodeSpec& node);
+
+[[nodiscard]] bool Matches(const NodeTerm& term, const NodeSpec& node);
 [[nodiscard]] bool MeetsAll(const std::vector<Requirement>& requirements, const Labels& labels);
 
 // If the affinity can pass only nodes that it names: those names, sorted and distinct.

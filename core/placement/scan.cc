@@ -6,7 +6,7 @@
 
 #include <cstring>
 
-#include "core/placement/node_set.h"
+#include "core/model/node_set.h"
 
 namespace berth {
 namespace {

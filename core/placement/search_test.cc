@@ -4,8 +4,8 @@
 #include <random>
 #include <tuple>
 
+#include "core/model/node_set.h"
 #include "core/placement/node_index.h"
-#include "core/placement/node_set.h"
 #include "core/placement/scan.h"
 
 namespace berth {

@@ -7,10 +7,12 @@
 namespace berth {
 namespace {
 
-bool Tolerates(const Toleration& toleration, const Taint& taint) {
-  return (!toleration.effect || toleration.effect == taint.effect) &&
-         (toleration.key.empty() || toleration.key == taint.key) &&
-         (toleration.any_value || toleration.value == taint.value);
+bool Tolerates(const Constraints& constraints, const Taint& taint) {
+  return std::ranges::any_of(constraints.tolerations, [&](const Toleration& toleration) {
+    return (!toleration.effect || toleration.effect == taint.effect) &&
+           (toleration.key.empty() || toleration.key == taint.key) &&
+           (toleration.any_value || toleration.value == taint.value);
+  });
 }
 
 }  // namespace
@@ -22,14 +24,18 @@ std::optional<Refusal> CheckCordon(const Constraints& constraints, const NodeSpe
 
 std::optional<Refusal> CheckTaints(const Constraints& constraints, const NodeSpec& node) {
   for (const Taint& taint : node.taints) {
-    if (taint.effect == TaintEffect::kPreferNoSchedule) continue;
-    if (std::ranges::any_of(constraints.tolerations, [&](const Toleration& t) { return Tolerates(t, taint); }))
-      continue;
+    if (taint.effect == TaintEffect::kPreferNoSchedule || Tolerates(constraints, taint)) continue;
     return Refusal{.rule = Rule::kNodeTaint,
                    .subject = absl::StrCat(taint.key, taint.value.empty() ? "" : "=", taint.value,
                                            taint.effect == TaintEffect::kNoSchedule ? ":NoSchedule" : ":NoExecute")};
   }
   return std::nullopt;
+}
+
+int64_t CountSoftTaints(const Constraints& constraints, const NodeSpec& node) {
+  return std::ranges::count_if(node.taints, [&](const Taint& taint) {
+    return taint.effect == TaintEffect::kPreferNoSchedule && !Tolerates(constraints, taint);
+  });
 }
 
 }  // namespace berth

@@ -13,4 +13,7 @@ namespace berth {
 // Names the first taint that is not tolerated.
 [[nodiscard]] std::optional<Refusal> CheckTaints(const Constraints& constraints, const NodeSpec& node);
 
+// Those that only discourage, and are not tolerated.
+[[nodiscard]] int64_t CountSoftTaints(const Constraints& constraints, const NodeSpec& node);
+
 }  // namespace berth

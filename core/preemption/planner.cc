@@ -4,7 +4,9 @@
 #include <ranges>
 #include <tuple>
 
+#include "core/placement/affinity.h"
 #include "core/placement/free_room.h"
+#include "core/placement/relation_rules.h"
 #include "core/queues/limits.h"
 
 namespace berth {
@@ -18,7 +20,8 @@ class Planner {
  public:
   Planner(State& state, TaskId ask, Suspects& suspects, Effort& effort)
       : state_(state),
-        request_(RequestOf(state, ask)),
+        shape_(state.shapes[state.tasks[ask].variant]),
+        request_(shape_.request),
         account_(state.applications[state.tasks[ask].application].account),
         suspects_(suspects),
         effort_(effort) {}
@@ -27,12 +30,14 @@ class Planner {
     if (const Resources over = OverQuota(); !over.empty()) {
       elsewhere_ = suspects_.Holding(over);
       Trial trial(state_);
-      if (!StopUntilNone(trial, elsewhere_, [&] { return OverQuota(); })) return std::nullopt;
+      if (!StopUntilNone(trial, {}, elsewhere_, [&] { return OverQuota(); })) return std::nullopt;
     }
-    if (candidates.with_room) return PlanOn(candidates.with_room);
+    if (candidates.with_room && Passes(candidates.with_room)) {
+      if (std::optional<Plan> plan = PlanOn(candidates.with_room); plan || !shape_.rows) return plan;
+    }
     for (const NodeId node : candidates.being_vacated) {
       if (!candidates.eligible.Contains(node) || !HasRoom(state_.nodes[node], request_, When::kEventually)) continue;
-      return PlanOn(node);
+      if (Passes(node)) return PlanOn(node);
     }
     effort_.Spend(candidates.being_vacated.size());
     return SearchNodesOfSuspects(candidates.eligible);
@@ -83,34 +88,54 @@ class Planner {
     };
     if (std::ranges::any_of(request_, too_small)) return std::nullopt;
     Trial trial(state_);
-    if (!StopUntilNone(trial, suspects_.On(id), [&] { return Lacking(node); }) ||
-        !StopUntilNone(trial, elsewhere_, [&] { return OverQuota(); })) {
+    const std::vector<TaskId> here = suspects_.On(id);
+    if (!StopThoseInTheWay(trial, id, here) || !StopUntilNone(trial, id, here, [&] { return Lacking(node); }) ||
+        !StopUntilNone(trial, id, elsewhere_, [&] { return OverQuota(); })) {
       return std::nullopt;
     }
-    // A victim taken later may have made an earlier one needless. The most important get the first chance.
+    return Plan{id, SpareTheNeedless(trial, id)};
+  }
+
+  [[nodiscard]] bool Passes(NodeId node) const { return !CheckRelations(state_, shape_, node, When::kEventually); }
+
+  // Returns whether the node then passes the ask's relations.
+  bool StopThoseInTheWay(Trial& trial, NodeId node, const std::vector<TaskId>& suspects) {
+    for (const TaskId suspect : suspects) {
+      if (Passes(node)) return true;
+      if (!MayBeInTheWay(state_, shape_, state_.tasks[suspect]) || !suspects_.TryToRemove(trial, suspect)) continue;
+      if (CheckAffinity(state_, shape_, node, When::kEventually)) trial.Spare(suspect);
+    }
+    return Passes(node);
+  }
+
+  // A victim taken later may have made an earlier one needless. The most important get the first chance.
+  std::vector<TaskId> SpareTheNeedless(Trial& trial, NodeId node) {
     std::vector<TaskId> stopped = trial.stopped();
     std::ranges::stable_sort(stopped, {}, [&](TaskId victim) { return suspects_.WarrantOf(victim)->importance; });
-    Plan plan{.node = id};
+    std::vector<TaskId> needed;
     for (const TaskId victim : std::views::reverse(stopped)) {
       const BudgetId budget = state_.budget_victims.OwnerOf(victim);
       trial.Spare(victim);
-      if (HasRoom(node, request_, When::kEventually) && OverQuota().empty()) continue;
+      if (HasRoom(state_.nodes[node], request_, When::kEventually) && OverQuota().empty() && Passes(node)) continue;
       trial.Stop(victim, budget);
-      plan.victims.push_back(victim);
+      needed.push_back(victim);
     }
-    std::ranges::reverse(plan.victims);
-    return plan;
+    // Under spread, sparing one task can make another needless.
+    if (shape_.rows && needed.size() < stopped.size()) return SpareTheNeedless(trial, node);
+    std::ranges::reverse(needed);
+    return needed;
   }
 
-  // False if the suspects run out while something is still wanted.
-  bool StopUntilNone(Trial& trial, const std::vector<TaskId>& suspects, absl::FunctionRef<Resources()> find_wanted) {
+  // False if the suspects run out while something is still wanted. The node, if given, goes on passing.
+  bool StopUntilNone(Trial& trial, NodeId node, const std::vector<TaskId>& suspects,
+                     absl::FunctionRef<Resources()> find_wanted) {
     const size_t stopped = trial.stopped().size();
     const uint64_t protections = suspects_.protections();
-    if (StopInOrder(trial, suspects, find_wanted)) return true;
+    if (StopInOrder(trial, node, suspects, find_wanted)) return true;
     if (trial.stopped().size() == stopped || suspects_.protections() == protections) return false;
     // Small victims may have used up what a guarantee or a budget allows, where a large one would have done.
     while (trial.stopped().size() > stopped) trial.Spare(trial.stopped().back());
-    return StopInOrder(trial, LargestFirst(suspects, find_wanted()), find_wanted);
+    return StopInOrder(trial, node, LargestFirst(suspects, find_wanted()), find_wanted);
   }
 
   [[nodiscard]] std::vector<TaskId> LargestFirst(std::vector<TaskId> tasks, const Resources& wanted) const {
@@ -125,11 +150,15 @@ class Planner {
     return tasks;
   }
 
-  bool StopInOrder(Trial& trial, const std::vector<TaskId>& suspects, absl::FunctionRef<Resources()> find_wanted) {
+  bool StopInOrder(Trial& trial, NodeId node, const std::vector<TaskId>& suspects,
+                   absl::FunctionRef<Resources()> find_wanted) {
     Resources wanted = find_wanted();
     for (const TaskId suspect : suspects) {
       if (wanted.empty()) break;
-      if (suspects_.TryToStop(trial, suspect, wanted)) wanted = find_wanted();
+      if (!suspects_.TryToStop(trial, suspect, wanted)) continue;
+      // The ask may need this very task beside it.
+      if (node && !Passes(node)) trial.Spare(suspect);
+      wanted = find_wanted();
     }
     return wanted.empty();
   }
@@ -159,6 +188,7 @@ class Planner {
   }
 
   State& state_;
+  const Shape& shape_;
   const Resources& request_;
   AccountId account_;
   Suspects& suspects_;

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "core/model/effort.h"
+#include "core/model/node_set.h"
 #include "core/model/state.h"
-#include "core/placement/node_set.h"
 #include "core/preemption/suspects.h"
 
 namespace berth {

@@ -74,7 +74,11 @@ std::vector<TaskId> Suspects::Holding(const Resources& wanted) const {
 
 bool Suspects::TryToStop(Trial& trial, TaskId id, const Resources& wanted) {
   effort_.Spend(kEffortPerLook);
-  if (state_.tasks[id].leaving || !HoldsAny(RequestOf(state_, id), wanted)) return false;
+  return HoldsAny(RequestOf(state_, id), wanted) && StopUnlessProtected(trial, id, wanted);
+}
+
+bool Suspects::StopUnlessProtected(Trial& trial, TaskId id, const Resources& wanted) {
+  if (state_.tasks[id].leaving) return false;
   if (!KeepsGuarantees(state_, id, WarrantOf(id)->guarded_below, wanted)) {
     ++protections_;
     return false;

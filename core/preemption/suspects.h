@@ -40,6 +40,8 @@ class Suspects {
 
   // Stops the suspect in the trial, unless it holds nothing that is wanted, or a guarantee or a budget protects it.
   bool TryToStop(Trial& trial, TaskId id, const Resources& wanted);
+  // The same for one that is in the way whatever it holds.
+  bool TryToRemove(Trial& trial, TaskId id) { return StopUnlessProtected(trial, id, RequestOf(state_, id)); }
 
   // How often a guarantee, a budget or the shim has protected a suspect.
   [[nodiscard]] uint64_t protections() const { return protections_; }
@@ -51,6 +53,7 @@ class Suspects {
   [[nodiscard]] std::string FirstBudgetToRefuse(Trial& trial, const std::vector<TaskId>& victims) const;
 
  private:
+  bool StopUnlessProtected(Trial& trial, TaskId id, const Resources& wanted);
   void Sort(std::vector<TaskId>& tasks) const;
 
   const State& state_;

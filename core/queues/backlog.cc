@@ -14,7 +14,7 @@ CohortKey KeyOf(const State& state, TaskId ask) {
   const Application& application = state.applications[task.application];
   return {
       .account = application.account,
-      .shape = task.shape,
+      .shape = task.variant,
       .priority = task.priority,
       .never_preempts = task.preemption.never_preempts,
       .pinned = task.preemption.pinned,

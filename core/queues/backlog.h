@@ -16,7 +16,7 @@ namespace berth {
 // All that decides whether an ask is refused and what it may preempt, apart from its age.
 struct CohortKey {
   AccountId account;
-  ShapeId shape;
+  ShapeId shape;  // The variant.
   int32_t priority = 0;
   bool never_preempts = false;
   bool pinned = false;

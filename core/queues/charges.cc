@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/census/tallies.h"
+#include "core/census/tokens.h"
 #include "core/queues/priorities.h"
 
 namespace berth {
@@ -16,6 +18,12 @@ void ChargeLoads(State& state, TaskId id, NodeId node, Totals Load::* part, int 
   for (const QuotaId quota : state.accounts[state.applications[application].account].quotas) {
     (state.quotas[quota].load.*part).Add(request, sign);
   }
+}
+
+void CountInCensus(State& state, TaskId id, Presence change) {
+  const Task& task = state.tasks[id];
+  CountInTallies(state, task, change);
+  CountTokens(state.census, state.shapes[task.shape], SeatOf(task), change);
 }
 
 void ChargeWaiting(State& state, TaskId id, int sign) {
@@ -56,9 +64,15 @@ void NoteMostUsed(const State& state, Application& application) {
 
 void Charge(State& state, TaskId id, int sign) {
   const Task& task = state.tasks[id];
+  if (sign > 0) {
+    state.census.identity_tasks.Add(task.identity, id);
+  } else {
+    state.census.identity_tasks.Remove(id);
+  }
   if (task.phase == Phase::kWaiting) return ChargeWaiting(state, id, sign);
+  CountInCensus(state, id, PresenceOf(task, sign));
   ChargeLoads(state, id, task.node, &Load::used, sign);
-  if (task.leaving) ChargeLeaving(state, id, sign);
+  if (task.leaving) ChargeLoads(state, id, task.node, &Load::leaving, sign);
   if (task.phase == Phase::kPlaced) state.unconfirmed += sign;
   if (sign > 0) {
     state.node_tasks.Add(task.node, id);
@@ -73,11 +87,15 @@ void Charge(State& state, TaskId id, int sign) {
 }
 
 void ChargeReservation(State& state, TaskId id, int sign) {
-  if (const NodeId node = state.tasks[id].reserved_on) ChargeLoads(state, id, node, &Load::reserved, sign);
+  const NodeId node = state.tasks[id].reserved_on;
+  if (!node) return;
+  ChargeLoads(state, id, node, &Load::reserved, sign);
+  CountInCensus(state, id, {.reserved = sign});
 }
 
 void ChargeLeaving(State& state, TaskId id, int sign) {
   ChargeLoads(state, id, state.tasks[id].node, &Load::leaving, sign);
+  CountInCensus(state, id, {.leaving = sign});
 }
 
 }  // namespace berth

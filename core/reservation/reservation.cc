@@ -6,6 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "core/placement/eligibility.h"
 #include "core/placement/free_room.h"
+#include "core/placement/relation_rules.h"
 #include "core/queues/charges.h"
 #include "core/queues/limits.h"
 
@@ -13,13 +14,13 @@ namespace berth {
 
 Prospect ProspectOn(State& state, TaskId ask, NodeId node) {
   const Task& task = state.tasks[ask];
-  const Shape& shape = state.shapes[task.shape];
+  const Shape& shape = state.shapes[task.variant];
   if (!state.nodes[node].declared || CheckFixedRules(shape.spec->constraints, state.nodes[node].spec)) {
     return Prospect::kNone;
   }
   const Application& application = state.applications[task.application];
   const auto fits = [&](When when) {
-    return HasRoom(state.nodes[node], shape.request, when) &&
+    return HasRoom(state.nodes[node], shape.request, when) && !CheckRelations(state, shape, node, when) &&
            !CheckAccount(state, application.account, {shape.request, !application.started}, when);
   };
   ChargeReservation(state, ask, -1);

@@ -24,9 +24,9 @@ void History::Start(HostReader& host) {
 void History::Sample(HostReader& host, Nanos now) {
   Record record{.time = now};
   for (PartitionReader& reader : PartitionReader::All(host)) {
-    Census census = TakeCensus(reader);
-    record.applications += census.applications[Stage::kRunning];
-    record.allocations += census.allocations;
+    WorkCount work = CountWork(reader);
+    record.applications += work.applications[Stage::kRunning];
+    record.allocations += work.allocations;
   }
   const std::scoped_lock lock(mutex_);
   if (records_.size() == kSamples) records_.pop_front();

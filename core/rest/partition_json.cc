@@ -45,16 +45,16 @@ void WriteRule(JsonWriter& json, const PlacementRule& rule) {
 
 }  // namespace
 
-Census TakeCensus(PartitionReader& reader) {
-  Census census;
+WorkCount CountWork(PartitionReader& reader) {
+  WorkCount work;
   reader.VisitAll(&State::applications, kRowsToCount, [&](const State& state, ApplicationId id) {
     const Application& application = state.applications[id];
-    census.allocations += application.allocations;
+    work.allocations += application.allocations;
     if (application.declared && application.life.stage != Stage::kCompleted) {
-      ++census.applications[application.life.stage];
+      ++work.applications[application.life.stage];
     }
   });
-  return census;
+  return work;
 }
 
 std::string ClusterId(PartitionReader& reader) {
@@ -73,8 +73,8 @@ void WriteCluster(JsonWriter& json, PartitionReader& reader) {
 }
 
 void WritePartition(JsonWriter& json, PartitionReader& reader) {
-  Census census = TakeCensus(reader);
-  reader.VisitFinished(kRowsToCount, [&](const FinishedApplication& one) { ++census.applications[one.life.stage]; });
+  WorkCount work = CountWork(reader);
+  reader.VisitFinished(kRowsToCount, [&](const FinishedApplication& one) { ++work.applications[one.life.stage]; });
   json.BeginObject().Key("clusterId").String(ClusterId(reader)).Key("name").String(reader.name());
   reader.Read([&](const State& state) {
     const ResourceMap capacity = ToResourceMap(state, state.capacity);
@@ -92,12 +92,12 @@ void WritePartition(JsonWriter& json, PartitionReader& reader) {
   });
   int64_t total = 0;
   json.Key("applications").BeginObject();
-  for (const auto& [stage, count] : census.applications) {
+  for (const auto& [stage, count] : work.applications) {
     json.Key(NameOf(stage)).Int(count);
     total += count;
   }
   json.Key("total").Int(total).EndObject();
-  WriteIfSet(json, "totalContainers", census.allocations);
+  WriteIfSet(json, "totalContainers", work.allocations);
   json.EndObject();
 }
 

@@ -10,12 +10,12 @@
 namespace berth {
 
 // Of the applications that have not finished.
-struct Census {
+struct WorkCount {
   std::map<Stage, int64_t> applications;
   int64_t allocations = 0;
 };
 
-Census TakeCensus(PartitionReader& reader);
+WorkCount CountWork(PartitionReader& reader);
 
 // The shim's setting `service.clusterId`, or YuniKorn's default for it.
 std::string ClusterId(PartitionReader& reader);

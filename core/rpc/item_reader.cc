@@ -28,6 +28,10 @@ bool ItemReader::AtMost(absl::string_view field, size_t count, size_t limit, abs
   return count <= limit || Require(false, field, absl::StrCat(count, " ", unit, " is over the limit of ", limit));
 }
 
+bool ItemReader::CountParts(absl::string_view field, size_t more) {
+  return AtMost(field, constraint_parts_ += more, kMaxConstraintParts, "terms, requirements and values");
+}
+
 std::string ItemReader::Text(absl::string_view field, const std::string& text) {
   AtMost(field, text.size(), kMaxTextBytes, "bytes");
   return text;
@@ -100,6 +104,12 @@ NodeSpec ItemReader::ReadNode(const v1::Node& node) {
                 .labels = ReadLabels("labels", node.labels()),
                 .cordoned = node.cordoned()};
   std::erase_if(spec.capacity, IsZero);
+  spec.tokens = ReadTokens(node.tokens());
+  SortTokens(spec.tokens);
+  if (!AtMost("token_limits", node.token_limits().size(), kMaxEntries, "entries")) return spec;
+  for (const auto& [pool, limit] : node.token_limits())
+    spec.token_limits.emplace_back(Name("token_limits", pool), limit);
+  std::ranges::sort(spec.token_limits);
   if (!AtMost("taints", node.taints_size(), kMaxEntries, "entries")) return spec;
   for (const v1::Taint& taint : node.taints()) {
     spec.taints.push_back({Name("taints.key", taint.key()), Text("taints.value", taint.value()),
@@ -136,8 +146,7 @@ std::vector<Requirement> ItemReader::ReadRequirements(
   static_assert(static_cast<int>(Operator::kLessThan) == v1::Requirement::LESS_THAN);
   std::vector<Requirement> read;
   for (const v1::Requirement& requirement : requirements) {
-    constraint_parts_ += 1 + requirement.values_size();
-    if (!AtMost(field, constraint_parts_, kMaxConstraintParts, "terms, requirements and values")) break;
+    if (!CountParts(field, 1 + requirement.values_size())) break;
     if (!v1::Requirement::Operator_IsValid(requirement.operator_())) {
       Require(false, field, absl::StrCat("unknown operator ", requirement.operator_()));
       break;
@@ -150,30 +159,20 @@ std::vector<Requirement> ItemReader::ReadRequirements(
   return read;
 }
 
-Constraints ItemReader::ReadConstraints(const v1::Constraints& constraints) {
-  Constraints read{.node_selector = ReadLabels("node_selector", constraints.node_selector()),
-                   .tolerates_cordon = constraints.tolerates_cordon()};
-  if (!AtMost("tolerations", constraints.tolerations_size(), kMaxEntries, "entries")) return read;
-  for (const v1::Toleration& toleration : constraints.tolerations()) {
-    read.tolerations.push_back({Text("tolerations.key", toleration.key()),
-                                Text("tolerations.value", toleration.value()), toleration.any_value(),
-                                ReadEffect("tolerations.effect", toleration.effect())});
-  }
-  if (!constraints.has_node_affinity()) return read;
-  std::vector<NodeTerm>& terms = read.node_affinity.emplace();
-  constraint_parts_ = constraints.node_affinity().terms_size();
-  AtMost("node_affinity", constraint_parts_, kMaxConstraintParts, "terms");
-  for (const v1::NodeTerm& term : constraints.node_affinity().terms()) {
-    if (ok())
-      terms.push_back(
-          {ReadRequirements("node_affinity", term.labels()), ReadRequirements("node_affinity", term.names())});
+std::vector<TokenSpec> ItemReader::ReadTokens(const google::protobuf::RepeatedPtrField<v1::Token>& tokens) {
+  static_assert(static_cast<int>(TokenSpec::Use::kExclusive) == v1::Token::EXCLUSIVE);
+  std::vector<TokenSpec> read;
+  if (!AtMost("tokens", tokens.size(), kMaxEntries, "entries")) return read;
+  for (const v1::Token& token : tokens) {
+    if (!v1::Token::Use_IsValid(token.use())) {
+      Require(false, "tokens.use", absl::StrCat("unknown use ", token.use()));
+      break;
+    }
+    read.push_back({.pool = Text("tokens.pool", token.pool()),
+                    .name = Name("tokens.name", token.name()),
+                    .use = static_cast<TokenSpec::Use>(token.use())});
   }
   return read;
-}
-
-std::shared_ptr<const ShapeSpec> ItemReader::ReadShape(const TextMap& resources, const v1::Constraints& constraints) {
-  NamedAmounts request = ReadAmounts("resources", resources, Rounding::kUp);
-  return MakeShape(std::move(request), ReadConstraints(constraints));
 }
 
 }  // namespace berth

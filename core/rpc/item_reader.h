@@ -14,6 +14,7 @@ inline constexpr size_t kMaxTextBytes = 512;
 inline constexpr size_t kMaxPathBytes = 4096;
 inline constexpr size_t kMaxResources = 64;
 inline constexpr size_t kMaxEntries = 4096;
+inline constexpr size_t kMaxRules = 256;
 inline constexpr size_t kMaxConstraintParts = 65536;
 
 // At most kMaxTextBytes of valid UTF-8 text, ending between characters.
@@ -35,23 +36,26 @@ class ItemReader {
   NodeSpec ReadNode(const v1::Node& node);
   ApplicationSpec ReadApplication(const v1::Application& application);
   BudgetSpec ReadBudget(const v1::Budget& budget);
-  std::shared_ptr<const ShapeSpec> ReadShape(const TextMap& resources, const v1::Constraints& constraints);
+  NamedAmounts ReadRequest(const TextMap& resources) { return ReadAmounts("resources", resources, Rounding::kUp); }
+  std::optional<TaintEffect> ReadEffect(absl::string_view field, v1::Taint::Effect effect);
+  std::vector<Requirement> ReadRequirements(absl::string_view field,
+                                            const google::protobuf::RepeatedPtrField<v1::Requirement>& requirements);
+  std::vector<TokenSpec> ReadTokens(const google::protobuf::RepeatedPtrField<v1::Token>& tokens);
 
-  // Returns `holds`.
+  // These three return whether all is well.
   bool Require(bool holds, absl::string_view field, absl::string_view problem);
+  bool AtMost(absl::string_view field, size_t count, size_t limit, absl::string_view unit);
+  // Towards kMaxConstraintParts.
+  bool CountParts(absl::string_view field, size_t more);
+
   [[nodiscard]] bool ok() const { return problem_.empty(); }
   [[nodiscard]] const std::string& problem() const { return problem_; }
 
  private:
   enum class Rounding : uint8_t { kUp, kDown };
 
-  bool AtMost(absl::string_view field, size_t count, size_t limit, absl::string_view unit);
   NamedAmounts ReadAmounts(absl::string_view field, const TextMap& quantities, Rounding rounding);
   NamedAmounts ReadQuota(absl::string_view field, const TextMap& quantities);
-  std::optional<TaintEffect> ReadEffect(absl::string_view field, v1::Taint::Effect effect);
-  std::vector<Requirement> ReadRequirements(absl::string_view field,
-                                            const google::protobuf::RepeatedPtrField<v1::Requirement>& requirements);
-  Constraints ReadConstraints(const v1::Constraints& constraints);
 
   std::string problem_;
   size_t constraint_parts_ = 0;

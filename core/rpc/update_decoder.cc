@@ -1,6 +1,7 @@
 #include "core/rpc/update_decoder.h"
 
 #include "absl/strings/str_cat.h"
+#include "core/rpc/shape_reader.h"
 
 namespace berth {
 namespace {
@@ -21,14 +22,14 @@ void UpdateDecoder::DecodeShape(const v1::Shape& shape, std::vector<Rejection>& 
       reader.Require(shapes_.size() < kMaxShapes || shapes_.contains(shape.id()), "id",
                      "the stream has too many shapes; remove those no longer used")) {
     KnownShape& known = shapes_[shape.id()];
-    known.spec = reader.ReadShape(shape.resources(), shape.constraints());
+    known.spec = ReadShape(reader, shape.resources(), shape.constraints());
     known.problem = reader.problem();
   }
   Accept(reader, Rejection::Kind::kShape, absl::StrCat(shape.id()), rejections);
 }
 
 template <typename Item>
-TaskSpec UpdateDecoder::DecodeTask(const Item& item, const v1::Constraints& constraints, ItemReader& reader) const {
+TaskSpec UpdateDecoder::DecodeTask(const Item& item, ItemReader& reader) const {
   const v1::PreemptionTerms& terms = item.preemption();
   TaskSpec task{.id = reader.Name("id", item.id()),
                 .application = reader.Text("application", item.application()),
@@ -39,11 +40,12 @@ TaskSpec UpdateDecoder::DecodeTask(const Item& item, const v1::Constraints& cons
                 .labels = reader.ReadLabels("labels", item.labels()),
                 .preemption = {terms.never_preempts(), terms.opted_out(), terms.originator(), terms.pinned()}};
   if (item.shape_id() == 0) {
-    task.shape = reader.ReadShape(item.resources(), constraints);
+    task.shape = ReadShape(reader, item.resources(), item.constraints());
   } else if (const auto known = shapes_.find(item.shape_id()); known == shapes_.end()) {
     reader.Require(false, "shape_id", absl::StrCat("this stream has not sent shape ", item.shape_id()));
   } else {
     reader.Require(item.resources().empty(), "resources", "must be left out when shape_id is set");
+    reader.Require(!item.has_constraints(), "constraints", "must be left out when shape_id is set");
     reader.Require(known->second.problem.empty(), "shape", known->second.problem);
     task.shape = known->second.spec;
   }
@@ -56,6 +58,7 @@ Batch UpdateDecoder::Decode(const v1::Update& update, std::vector<Rejection>& re
               .removed_applications = {update.removed_applications().begin(), update.removed_applications().end()},
               .removed_nodes = {update.removed_nodes().begin(), update.removed_nodes().end()},
               .removed_budgets = {update.removed_budgets().begin(), update.removed_budgets().end()},
+              .removed_scopes = {update.removed_namespaces().begin(), update.removed_namespaces().end()},
               .snapshot_complete = update.snapshot_complete()};
   for (const v1::Shape& shape : update.shapes()) DecodeShape(shape, rejections);
   for (const v1::Node& node : update.nodes()) {
@@ -71,7 +74,7 @@ Batch UpdateDecoder::Decode(const v1::Update& update, std::vector<Rejection>& re
   batch.tasks.reserve(update.allocations_size() + update.asks_size());
   for (const v1::Allocation& allocation : update.allocations()) {
     ItemReader reader;
-    TaskSpec& task = batch.tasks.emplace_back(DecodeTask(allocation, v1::Constraints::default_instance(), reader));
+    TaskSpec& task = batch.tasks.emplace_back(DecodeTask(allocation, reader));
     task.node = reader.Name("node", allocation.node());
     task.node_owned = allocation.node_owned();
     task.end_time = allocation.end_time();
@@ -79,10 +82,8 @@ Batch UpdateDecoder::Decode(const v1::Update& update, std::vector<Rejection>& re
   }
   for (const v1::Ask& ask : update.asks()) {
     ItemReader reader;
-    TaskSpec& task = batch.tasks.emplace_back(DecodeTask(ask, ask.constraints(), reader));
+    TaskSpec& task = batch.tasks.emplace_back(DecodeTask(ask, reader));
     task.reserved_node = reader.Text("reserved_node", ask.reserved_node());
-    reader.Require(ask.shape_id() == 0 || !ask.has_constraints(), "constraints",
-                   "must be left out when shape_id is set");
     if (!Accept(reader, Kind::kAsk, task.id, rejections)) task.shape = nullptr;
   }
   batch.confirmations.reserve(update.confirmations_size());
@@ -99,6 +100,11 @@ Batch UpdateDecoder::Decode(const v1::Update& update, std::vector<Rejection>& re
   }
   for (const v1::DisruptionFailure& failure : update.disruption_failures()) {
     batch.disruption_failures.push_back({failure.disruption_id(), failure.allocation_id(), Shorten(failure.budget())});
+  }
+  for (const v1::Namespace& scope : update.namespaces()) {
+    ItemReader reader;
+    ScopeSpec spec{reader.Scope(scope.name()), reader.ReadLabels("labels", scope.labels())};
+    if (Accept(reader, Kind::kScope, spec.name, rejections)) batch.scopes.push_back(std::move(spec));
   }
   for (const uint64_t id : update.removed_shapes()) shapes_.erase(id);
   return batch;

@@ -27,7 +27,7 @@ class UpdateDecoder {
 
   void DecodeShape(const v1::Shape& shape, std::vector<Rejection>& rejections);
   template <typename Item>
-  TaskSpec DecodeTask(const Item& item, const v1::Constraints& constraints, ItemReader& reader) const;
+  TaskSpec DecodeTask(const Item& item, ItemReader& reader) const;
 
   absl::flat_hash_map<uint64_t, KnownShape> shapes_;
 };

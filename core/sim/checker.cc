@@ -73,7 +73,7 @@ void CheckReasons(const World& world, const Partition& partition, const std::map
     const std::map<Cause, uint32_t> last_told = Counted(told.at(name));
     const Rule rule = last_told.begin()->first.first;
     // Of the asks that lack a node, those beyond what their limits would admit are told of the limit.
-    if (causes.begin()->first.first <= Rule::kNodeResource) {
+    if (causes.begin()->second > 0 || causes.begin()->first.first == Rule::kNoNodes) {
       if (rule == Rule::kResourceLimit || rule == Rule::kApplicationLimit) continue;
       for (const Recount::Limit& limit : sums.limits_of[work.spec.application])
         AddAmounts(wanting_nodes[limit.key], work.spec.shape->request);
@@ -94,6 +94,12 @@ void CheckNothingIsLeft(const State& state) {
   Expect(state.tasks.size() + state.nodes.size() + state.applications.size() == 0,
          "a task, node or application leaked");
   Expect(state.shapes.size() + state.identities.size() + state.resources.size() == 0, "a shared row leaked");
+  const Census& census = state.census;
+  Expect(census.selections.size() + census.topologies.size() + census.regions.size() + census.tallies.size() +
+                 census.tokens.size() + census.pools.size() + census.scopes.size() + census.selections_by_mark.size() +
+                 census.identities_by_mark.size() ==
+             0,
+         "a row of the census leaked");
   Expect(state.queues.size() + state.quotas.size() == 2 && state.accounts.size() == 0,
          "a queue, quota or account leaked");
 }

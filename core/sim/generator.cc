@@ -19,7 +19,10 @@ NodeSpec Generator::MakeNode(std::string name) {
   if (!OneIn(10)) node.capacity.emplace_back("memory", (int64_t{1 + Below(4)} << 32) - Below(2));
   node.capacity.emplace_back("pods", 2 + Below(6));
   const std::string zone = Name("z", 3);
-  node.labels = OneIn(4) ? Labels{{"zone", zone}} : Labels{{"zone", zone}, {"rack", Name("", 12)}};
+  node.labels = OneIn(4) ? Labels{{"zone", zone}, {"host", node.name}}
+                         : Labels{{"zone", zone}, {"host", node.name}, {"rack", Name("", 12)}};
+  if (OneIn(2)) node.token_limits = {{"disks", Below(4)}};
+  if (OneIn(6)) node.tokens = {{.pool = "disks", .name = Name("disk", 6)}};
   while (OneIn(5)) node.taints.push_back(MakeTaint());
   return node;
 }
@@ -30,7 +33,52 @@ Requirement Generator::MakeRequirement() {
   return {"rack", op, {Name("", 12)}};
 }
 
-std::shared_ptr<const ShapeSpec> Generator::MakeAnyShape(size_t node_names) {
+NodeTerm Generator::MakeNodeTerm(size_t node_names) {
+  NodeTerm term;
+  if (OneIn(3)) term.names.push_back({"", OneIn(4) ? Operator::kNotIn : Operator::kIn, {Name("n", node_names)}});
+  for (int i = Below(3); i > 0; --i) term.labels.push_back(MakeRequirement());
+  return term;
+}
+
+AffinityTerm Generator::MakeAffinityTerm() {
+  static constexpr std::array kKeys = {"host", "host", "zone", "rack"};
+  AffinityTerm term{.topology_key = Pick(kKeys)};
+  if (OneIn(20)) return term;
+  std::vector<Requirement>& labels = term.tasks.labels.emplace();
+  if (!OneIn(10)) labels.push_back({"role", OneIn(6) ? Operator::kNotIn : Operator::kIn, {Name("r", 4)}});
+  if (OneIn(5)) term.tasks.scopes = {Name("s", 2)};
+  if (OneIn(4)) term.tasks.scope_labels = {{"team", OneIn(3) ? Operator::kNotIn : Operator::kIn, {Name("t", 2)}}};
+  return term;
+}
+
+Spread Generator::MakeSpread() {
+  Spread spread{MakeAffinityTerm(), 1U + Below(2), OneIn(4) ? Below(5) : 0U, OneIn(3), OneIn(3), OneIn(3)};
+  spread.term.tasks = {spread.term.tasks.labels};
+  return spread;
+}
+
+TokenSpec Generator::MakeToken() {
+  return {.pool = OneIn(4) ? "" : "disks",
+          .name = Name("disk", 6),
+          .use = static_cast<TokenSpec::Use>(OneIn(3) ? Below(3) : 0)};
+}
+
+Relations Generator::MakeRelations() {
+  Relations relations;
+  while (OneIn(5)) relations.affinity.push_back(MakeAffinityTerm());
+  while (OneIn(4)) relations.anti_affinity.push_back(MakeAffinityTerm());
+  while (OneIn(4)) relations.spread.push_back(MakeSpread());
+  while (OneIn(4)) relations.tokens.push_back(MakeToken());
+  while (OneIn(6)) {
+    const std::string address = OneIn(2) ? "" : Name("10.0.0.", 2);
+    AddPort(80 + Below(2), "TCP", address, relations.tokens);
+  }
+  while (OneIn(4)) relations.preferred_neighbours.push_back({OneIn(2) ? 1 + Below(3) : -2, MakeAffinityTerm()});
+  while (OneIn(4)) relations.preferred_spread.push_back(MakeSpread());
+  return relations;
+}
+
+std::shared_ptr<const ShapeSpec> Generator::MakeAnyShape(size_t node_names, bool with_relations) {
   NamedAmounts request = {{"cpu", 500 * Below(8)}, {"memory", int64_t{Below(3)} << 31}, {"pods", 1}};
   if (OneIn(5)) request.emplace_back(Name("device", kDevices), 1);
   Constraints rules{.tolerates_cordon = OneIn(8)};
@@ -41,12 +89,12 @@ std::shared_ptr<const ShapeSpec> Generator::MakeAnyShape(size_t node_names) {
         {OneIn(5) ? "" : taint.key, taint.value, OneIn(2), OneIn(2) ? std::optional(taint.effect) : std::nullopt});
   }
   if (OneIn(3)) {
-    for (NodeTerm& term : rules.node_affinity.emplace(1 + Below(2))) {
-      if (OneIn(3)) term.names.push_back({"", OneIn(4) ? Operator::kNotIn : Operator::kIn, {Name("n", node_names)}});
-      for (int i = Below(3); i > 0; --i) term.labels.push_back(MakeRequirement());
-    }
+    for (NodeTerm& term : rules.node_affinity.emplace(1 + Below(2))) term = MakeNodeTerm(node_names);
   }
-  return MakeShape(std::move(request), std::move(rules));
+  if (OneIn(10))
+    rules.node_requirements.push_back({Name("claim", 2), {MakeNodeTerm(node_names), MakeNodeTerm(node_names)}});
+  while (OneIn(4)) rules.preferred_nodes.push_back({1 + Below(3), MakeNodeTerm(node_names)});
+  return MakeShape(std::move(request), std::move(rules), with_relations ? MakeRelations() : Relations());
 }
 
 NamedAmounts Generator::MakeAmounts(int most_cpus) {

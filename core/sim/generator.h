@@ -25,7 +25,7 @@ class Generator {
   auto& Pick(auto& container) { return *std::next(container.begin(), Below(container.size())); }
 
   NodeSpec MakeNode(std::string name);
-  std::shared_ptr<const ShapeSpec> MakeAnyShape(size_t node_names);
+  std::shared_ptr<const ShapeSpec> MakeAnyShape(size_t node_names, bool with_relations);
   // Always the same tree, with other settings. About a tenth of the applications ask for a queue that it lacks.
   std::shared_ptr<const PartitionConfig> MakeConfig();
   ApplicationSpec MakeApplication(std::string id, Nanos create_time);
@@ -35,6 +35,11 @@ class Generator {
   QueueConfig MakeQueue(std::string name, std::vector<QueueConfig> children = {});
   Requirement MakeRequirement();
   Taint MakeTaint();
+  NodeTerm MakeNodeTerm(size_t node_names);
+  AffinityTerm MakeAffinityTerm();
+  Spread MakeSpread();
+  TokenSpec MakeToken();
+  Relations MakeRelations();
 
   std::mt19937_64 random_;
 };

@@ -26,13 +26,13 @@ bool MatchesAny(const std::vector<NodeTerm>& terms, const NodeSpec& node) {
   return false;
 }
 
-bool Blocks(const Taint& taint, const std::vector<Toleration>& tolerations) {
+bool Objects(const Taint& taint, const std::vector<Toleration>& tolerations) {
   for (const Toleration& toleration : tolerations) {
     if (toleration.effect.value_or(taint.effect) != taint.effect) continue;
     if (!toleration.key.empty() && toleration.key != taint.key) continue;
     if (toleration.any_value || toleration.value == taint.value) return false;
   }
-  return taint.effect != TaintEffect::kPreferNoSchedule;
+  return true;
 }
 
 }  // namespace
@@ -46,16 +46,41 @@ void AddAmounts(Amounts& sum, const NamedAmounts& amounts) {
   for (const auto& [resource, value] : amounts) sum[resource] += value;
 }
 
-std::optional<Cause> FirstObstacle(const ShapeSpec& shape, const NodeSpec& node, const Amounts& used) {
-  const Constraints& rules = shape.constraints;
+bool AllHold(const std::vector<Requirement>& tests, const Labels& labels) {
+  return std::ranges::all_of(tests, [&](const Requirement& test) { return Holds(test, labels.Find(test.key)); });
+}
+
+std::optional<Cause> SelectionObstacle(const Constraints& rules, const NodeSpec& node) {
   if (rules.node_affinity && !MatchesAny(*rules.node_affinity, node)) return Cause{Rule::kNodeAffinity, ""};
   for (const auto& [key, value] : rules.node_selector) {
     if (node.labels.Find(key) != value) return Cause{Rule::kNodeSelector, std::string(key) + "=" + std::string(value)};
   }
-  if (node.cordoned && !rules.tolerates_cordon) return Cause{Rule::kNodeCordoned, ""};
+  return std::nullopt;
+}
+
+std::optional<Cause> TaintObstacle(const Constraints& rules, const NodeSpec& node) {
   for (const Taint& taint : node.taints) {
+    if (taint.effect == TaintEffect::kPreferNoSchedule || !Objects(taint, rules.tolerations)) continue;
     const char* effect = taint.effect == TaintEffect::kNoExecute ? ":NoExecute" : ":NoSchedule";
-    if (Blocks(taint, rules.tolerations)) return Cause{Rule::kNodeTaint, taint.key + "=" + taint.value + effect};
+    return Cause{Rule::kNodeTaint, taint.key + "=" + taint.value + effect};
+  }
+  return std::nullopt;
+}
+
+std::pair<int, int> PlainTier(const Constraints& rules, const NodeSpec& node) {
+  std::pair<int, int> tier;
+  for (const Taint& taint : node.taints) tier.first += Objects(taint, rules.tolerations) ? 1 : 0;
+  for (const auto& [weight, term] : rules.preferred_nodes) tier.second -= MatchesAny({term}, node) ? weight : 0;
+  return tier;
+}
+
+std::optional<Cause> FirstObstacle(const ShapeSpec& shape, const NodeSpec& node, const Amounts& used) {
+  const Constraints& rules = shape.constraints;
+  if (auto cause = SelectionObstacle(rules, node)) return cause;
+  if (node.cordoned && !rules.tolerates_cordon) return Cause{Rule::kNodeCordoned, ""};
+  if (auto cause = TaintObstacle(rules, node)) return cause;
+  for (const auto& [subject, terms] : rules.node_requirements) {
+    if (!MatchesAny(terms, node)) return Cause{Rule::kNodeRequirement, subject};
   }
   for (const auto& [resource, needed] : shape.request) {
     const auto offer = std::ranges::find(node.capacity, resource, &NamedAmounts::value_type::first);

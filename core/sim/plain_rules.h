@@ -17,6 +17,12 @@ using Cause = std::pair<Rule, std::string>;
 Sum AmountOf(const Amounts& amounts, const std::string& resource);
 void AddAmounts(Amounts& sum, const NamedAmounts& amounts);
 
+bool AllHold(const std::vector<Requirement>& tests, const Labels& labels);
+std::optional<Cause> SelectionObstacle(const Constraints& rules, const NodeSpec& node);
+std::optional<Cause> TaintObstacle(const Constraints& rules, const NodeSpec& node);
+// Lower is preferred.
+std::pair<int, int> PlainTier(const Constraints& rules, const NodeSpec& node);
+
 // The first reason for which a node with this much in use refuses the shape.
 std::optional<Cause> FirstObstacle(const ShapeSpec& shape, const NodeSpec& node, const Amounts& used);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/sim/checker.h"
+#include "core/sim/plain_relations.h"
 #include "core/sim/reference_scheduler.h"
 
 namespace berth::sim {
@@ -13,6 +14,10 @@ World Without(World world, const std::vector<std::string>& victims, const std::s
     if (victim != spared) world.tasks.at(victim).leaving_until = kNever;
   }
   return world;
+}
+
+bool IsBudgeted(const World& world, const TaskSpec& task) {
+  return task.scope == world.budget.scope && AllHold(world.budget.selector, task.labels);
 }
 
 std::vector<std::string> PathsBelow(const std::string& ancestor, const std::string& leaf) {
@@ -73,7 +78,8 @@ bool FitsOn(World world, const std::string& ask, const std::string& node, When w
   Recount sums(world);
   const Recount::Use& use = sums.nodes[node];
   return world.nodes.contains(node) && !sums.FirstLimit(spec, when) &&
-         !FirstObstacle(*spec.shape, world.nodes.at(node), when == When::kNow ? use.Now() : use.Eventually());
+         !FirstObstacle(*spec.shape, world.nodes.at(node), when == When::kNow ? use.Now() : use.Eventually()) &&
+         !Neighbours(world, spec, when).FirstObstacle(world.nodes.at(node));
 }
 
 void CheckDisruption(const World& world, const Disruption& disruption, const std::string& node) {
@@ -92,7 +98,7 @@ void CheckDisruption(const World& world, const Disruption& disruption, const std
            id + " is not running, or is pinned");
     Expect(victim.end_time == 0 && work.leaving_until <= world.now, id + " is already ending");
     Expect(!FitsOn(Without(world, disruption.victims, id), ask.id, node, When::kEventually), id + " could be spared");
-    if (victim.labels.Find("role") == world.budget.selector[0].values[0]) ++budgeted;
+    if (IsBudgeted(world, victim)) ++budgeted;
     if (ask.preemption.pinned) {
       Expect(victim.priority <= ask.priority, ask.id + " took a higher priority");
     } else {
@@ -101,7 +107,7 @@ void CheckDisruption(const World& world, const Disruption& disruption, const std
   }
   for (const auto& [id, work] : world.tasks) {
     const bool awaited = work.disruption != 0 && work.leaving_until > world.now;
-    if (budgeted > 0 && awaited && work.spec.labels.Find("role") == world.budget.selector[0].values[0]) ++budgeted;
+    if (budgeted > 0 && awaited && IsBudgeted(world, work.spec)) ++budgeted;
   }
   Expect(budgeted <= world.budget.allowed, "the victims of " + ask.id + " exceed the budget");
 }

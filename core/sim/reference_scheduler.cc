@@ -4,6 +4,8 @@
 #include <cmath>
 #include <tuple>
 
+#include "core/sim/plain_relations.h"
+
 namespace berth::sim {
 namespace {
 
@@ -31,23 +33,28 @@ class Reference {
 
   std::string Next() {
     const TaskSpec* ask = FirstIn("root");
-    return ask == nullptr ? "" : ask->id + "@" + BestNode(*ask->shape);
+    return ask == nullptr ? "" : ask->id + "@" + BestNode(*ask);
   }
 
  private:
   using Key = std::tuple<std::vector<double>, std::string>;
 
-  const std::string& BestNode(const ShapeSpec& shape) {
-    if (const auto known = best_node_.find(&shape); known != best_node_.end()) return known->second;
-    const int sign = world_.config->bin_pack.value_or(false) ? -1 : 1;
-    std::optional<std::tuple<double, int64_t, std::string>> best;
+  const std::string& BestNode(const TaskSpec& ask) {
+    const ShapeSpec& shape = *ask.shape;
+    const auto [known, added] = best_node_.try_emplace({&shape, ask.scope + ask.labels.key()});
+    if (!added) return known->second;
+    const bool packs = world_.config->bin_pack.value_or(false);
+    const int sign = packs ? -1 : 1;
+    const Neighbours neighbours(world_, ask, When::kNow);
+    std::optional<std::tuple<std::pair<int, int>, std::tuple<int64_t, int64_t>, double, int64_t, std::string>> best;
     for (const auto& [name, node] : world_.nodes) {
       const Recount::Use& use = sums_.nodes[name];
-      if (FirstObstacle(shape, node, use.Now())) continue;
-      const std::tuple rank(sign * LoadOf(node, use.used), sign * use.count, name);
+      if (FirstObstacle(shape, node, use.Now()) || neighbours.FirstObstacle(node)) continue;
+      const std::tuple rank(PlainTier(shape.constraints, node), neighbours.Penalty(node, packs),
+                            sign * LoadOf(node, use.used), sign * use.count, name);
       if (!best || rank < *best) best = rank;
     }
-    return best_node_[&shape] = best ? std::get<std::string>(*best) : "";
+    return known->second = best ? std::get<std::string>(*best) : "";
   }
 
   // The ask that fits and whose turn it is, in the queue's subtree.
@@ -65,7 +72,7 @@ class Reference {
     for (const auto& [id, work] : world_.tasks) {
       const TaskSpec& ask = work.spec;
       if (!ask.node.empty() || work.paused_until > world_.now || sums_.queue_of[ask.application] != path) continue;
-      if (!sums_.FirstLimit(ask, When::kNow) && !BestNode(*ask.shape).empty()) line[{KeyInLeaf(queue, ask), ""}] = &ask;
+      if (!sums_.FirstLimit(ask, When::kNow) && !BestNode(ask).empty()) line[{KeyInLeaf(queue, ask), ""}] = &ask;
     }
     return line.empty() ? nullptr : line.begin()->second;
   }
@@ -124,7 +131,7 @@ class Reference {
 
   const World& world_;
   Recount sums_;
-  std::map<const ShapeSpec*, std::string> best_node_;
+  std::map<std::pair<const ShapeSpec*, std::string>, std::string> best_node_;
 };
 
 }  // namespace
@@ -147,10 +154,13 @@ std::map<Cause, uint32_t> CausesOf(const World& world, Recount& sums, const Worl
     return {{{Rule::kQueueMissing, application->second.queue}, 0}};
   if (ask.paused_until > world.now) return {{{Rule::kPlacementFailed, "denied"}, 0}};
   if (const std::optional<Cause> limit = sums.FirstLimit(ask.spec, When::kNow)) return {{*limit, 0}};
+  const Neighbours neighbours(world, ask.spec, When::kNow);
+  if (const std::optional<Cause> cause = neighbours.ObstacleAnywhere()) return {{*cause, 0}};
   if (world.nodes.empty()) return {{{Rule::kNoNodes, ""}, 0}};
   std::map<Cause, uint32_t> causes;
   for (const auto& [name, node] : world.nodes) {
-    const std::optional<Cause> obstacle = FirstObstacle(*ask.spec.shape, node, sums.nodes[name].Now());
+    std::optional<Cause> obstacle = FirstObstacle(*ask.spec.shape, node, sums.nodes[name].Now());
+    if (!obstacle) obstacle = neighbours.FirstObstacle(node);
     if (!obstacle) return {};
     ++causes[*obstacle];
   }

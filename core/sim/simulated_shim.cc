@@ -29,6 +29,7 @@ void SimulatedShim::Reconnect(bool core_restarts) {
   std::vector<Batch> parts(3);
   for (const auto& [name, node] : world_.nodes) dice_.Pick(parts).nodes.push_back(node);
   for (const auto& [id, application] : world_.applications) dice_.Pick(parts).applications.push_back(application);
+  for (const auto& [name, labels] : world_.scopes) dice_.Pick(parts).scopes.push_back({name, labels});
   dice_.Pick(parts).budgets = {world_.budget};
   for (auto& [id, work] : world_.tasks) {
     if (std::exchange(work.attempt, 0) != 0 && dice_.OneIn(2)) work.spec.node.clear();

@@ -20,8 +20,10 @@ class Simulation {
         // Some clusters span several blocks, and are large enough for the index to give way to the scan.
         node_names_(dice_.OneIn(6) ? 250 : 3 + dice_.Below(20)) {
     world_.config = dice_.MakeConfig();
-    world_.budget = {.id = "budget", .selector = {{"role", Operator::kIn, {"r0"}}}, .allowed = 1};
-    for (int i = 2 + dice_.Below(20); i > 0; --i) shapes_.push_back(dice_.MakeAnyShape(node_names_));
+    world_.budget = {.id = "budget", .scope = "s0", .selector = {{"role", Operator::kIn, {"r0"}}}, .allowed = 1};
+    // The reference is too slow for relations on the large ones.
+    const bool with_relations = node_names_ < 100 && !dice_.OneIn(4);
+    for (int i = 2 + dice_.Below(20); i > 0; --i) shapes_.push_back(dice_.MakeAnyShape(node_names_, with_relations));
   }
 
   std::vector<std::string> Run() {
@@ -45,7 +47,7 @@ class Simulation {
  private:
   void Act() {
     world_.now += dice_.Below(300) * (kSecond / 1000);
-    const int roll = dice_.Below(110);
+    const int roll = dice_.Below(113);
     if (roll < 27) return Arrive();
     if (roll < 47) return AnswerPlacements(/*faithfully=*/false);
     if (roll < 62) return EndTasks();
@@ -56,6 +58,7 @@ class Simulation {
     if (roll < 105) return AnswerDisruptions();
     if (roll < 107) return Reconnect();
     if (roll < 109) return shim_.ContinueWithACopy();
+    if (roll < 112) return ChangeScope();
     world_.config = dice_.MakeConfig();
     shim_.Configure();
   }
@@ -69,6 +72,7 @@ class Simulation {
             .shape = dice_.Pick(shapes_),
             .priority = dice_.OneIn(4) ? dice_.Below(3) - 1 : 0,
             .create_time = ((world_.now / kSecond - dice_.Below(3)) * kSecond) + serial_,
+            .scope = dice_.OneIn(4) ? "s1" : "s0",
             .labels = {{"role", dice_.Name("r", 4)}},
             .preemption = {dice_.OneIn(10), dice_.OneIn(6), dice_.OneIn(6), dice_.OneIn(25)}};
   }
@@ -98,6 +102,8 @@ class Simulation {
     World::Work& work = dice_.Pick(world_.tasks).second;
     work.spec.shape = dice_.Pick(shapes_);
     work.spec.priority = dice_.Below(2);
+    // The budget's count of victims would lag behind a change of theirs.
+    if (work.disruption == 0) work.spec.labels = {{"role", dice_.Name("r", 4)}};
     TaskSpec sent = work.spec;
     if (work.attempt != 0) sent.node.clear();
     Send({.tasks = {sent}});
@@ -188,6 +194,16 @@ class Simulation {
     }
   }
 
+  void ChangeScope() {
+    const std::string name = dice_.Name("s", 2);
+    if (dice_.OneIn(4)) {
+      world_.scopes.erase(name);
+      Send({.removed_scopes = {name}});
+    } else {
+      Send({.scopes = {{name, world_.scopes[name] = {{"team", dice_.Name("t", 2)}}}}});
+    }
+  }
+
   void ChangeApplication() {
     const std::string id = dice_.Name("app", kApplicationNames);
     if (dice_.OneIn(6)) {
@@ -210,6 +226,7 @@ class Simulation {
     std::erase_if(world_.tasks, [&](const auto&) { return dice_.OneIn(10); });
     std::erase_if(world_.nodes, [&](const auto&) { return dice_.OneIn(20); });
     std::erase_if(world_.applications, [&](const auto&) { return dice_.OneIn(20); });
+    std::erase_if(world_.scopes, [&](const auto&) { return dice_.OneIn(5); });
     shim_.Reconnect(dice_.OneIn(2));
   }
 

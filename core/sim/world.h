@@ -34,6 +34,7 @@ struct World {
   std::map<std::string, NodeSpec> nodes;
   std::map<std::string, ApplicationSpec> applications;
   std::map<std::string, Work> tasks;
+  std::map<std::string, Labels> scopes;
   std::set<std::string> ran;  // Applications that have held room since they last had no task.
   BudgetSpec budget;          // Selects by the label "role".
   Nanos now = 1000 * kSecond;

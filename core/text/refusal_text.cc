@@ -71,6 +71,25 @@ std::string Describe(const Refusal& refusal) {
                           refusal.subject.empty() ? "other work" : refusal.subject, " to end.");
     case Rule::kDisruptionBudget:
       return absl::StrCat("Preemption would make room, but disruption budget ", refusal.subject, " forbids it.");
+    case Rule::kNodeRequirement:
+      return absl::StrCat(nodes("does", "do"), " not suit ", refusal.subject);
+    case Rule::kPortInUse:
+      return absl::StrCat(nodes("has", "have"), " host port ", refusal.subject, " in use");
+    case Rule::kTokenInUse:
+      return refusal.nodes == 0 ? absl::StrCat("It needs ", refusal.subject, ", which is in use and cannot be shared.")
+                                : absl::StrCat(nodes("has", "have"), " ", refusal.subject, " in use");
+    case Rule::kTokenLimit:
+      return absl::StrCat(nodes("is", "are"), " at the limit for ", refusal.subject);
+    case Rule::kTopologyKeyMissing:
+      return absl::StrCat(nodes("lacks", "lack"), " the topology label ", refusal.subject);
+    case Rule::kSpread:
+      return absl::StrCat(refusal.nodes, " would break the topology spread over ", refusal.subject);
+    case Rule::kAffinity:
+      return absl::StrCat(nodes("does", "do"), " not match the pod affinity over ", refusal.subject);
+    case Rule::kAntiAffinity:
+      return absl::StrCat(refusal.nodes, " would break the pod anti-affinity over ", refusal.subject);
+    case Rule::kOthersAntiAffinity:
+      return absl::StrCat(refusal.nodes, " would break another pod's anti-affinity over ", refusal.subject);
   }
   return {};
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <vector>
@@ -34,6 +35,9 @@ class NodeSet {
     return BlockOf(node) < blocks_.size() && (blocks_[BlockOf(node)] & BitOf(node)) != 0;
   }
 
+  [[nodiscard]] bool empty() const {
+    return std::ranges::all_of(blocks_, [](uint64_t block) { return block == 0; });
+  }
   [[nodiscard]] const std::vector<uint64_t>& blocks() const { return blocks_; }
 
  private:

@@ -1,0 +1,78 @@
+#include "core/engine/watchlist.h"
+
+#include "core/census/tallies.h"
+
+namespace berth {
+namespace {
+
+template <typename Visit>
+void ForEachHardTally(const Shape& shape, Visit visit) {
+  for (const auto* tallies : {&shape.rows->affinity, &shape.rows->anti_affinity, &shape.rows->spread, &shape.guards}) {
+    for (const TallyId id : *tallies) visit(id);
+  }
+}
+
+bool Helps(const Census& census, const Tally& tally, const Task& task, bool came) {
+  if (!census.DomainOf(tally, SeatOf(task))) return false;
+  const Presence around = census.Around(tally, SeatOf(task));
+  switch (tally.kind) {
+    case Tally::Kind::kAffinity:
+      return came ? around.present == 1 : tally.total == Presence{};
+    case Tally::Kind::kSpread:
+      return task.end_time == 0 && (!came || tally.now.AllReach(around.present, census.regions[tally.region].domains));
+    case Tally::Kind::kAntiAffinity:
+    case Tally::Kind::kGuard:
+      break;
+  }
+  return !came && around == Presence{};
+}
+
+}  // namespace
+
+void Watchlist::Add(const State& state, ShapeId id) {
+  const Shape& shape = state.shapes[id];
+  if (!shape.rows) return;
+  ForEachHardTally(shape, [&](TallyId tally) { of_tallies_.emplace(tally, id); });
+  for (const TokenId token : shape.rows->tokens) of_tokens_.emplace(token, id);
+  if (!shape.rows->spread.empty()) spreading_.Insert(id);
+}
+
+void Watchlist::Remove(const State& state, ShapeId id) {
+  const Shape& shape = state.shapes[id];
+  if (!shape.rows) return;
+  ForEachHardTally(shape, [&](TallyId tally) { of_tallies_.erase({tally, id}); });
+  for (const TokenId token : shape.rows->tokens) of_tokens_.erase({token, id});
+  spreading_.Erase(id);
+  woken_.Erase(id);
+}
+
+template <typename IdType>
+void Watchlist::Wake(const Watchers<IdType>& watchers, IdType id) {
+  for (auto entry = watchers.lower_bound({id, ShapeId{0}}); entry != watchers.end() && entry->first == id; ++entry) {
+    woken_.Insert(entry->second);
+  }
+}
+
+void Watchlist::NoteTask(const State& state, const Task& task, bool came) {
+  const Census& census = state.census;
+  if (!of_tallies_.empty()) {
+    ForEachTally(state, task, [&](TallyId id) {
+      if (Helps(census, census.tallies[id], task, came)) Wake(of_tallies_, id);
+    });
+  }
+  const Shape& shape = state.shapes[task.shape];
+  if (came || !shape.rows) return;
+  for (size_t i = 0; i < shape.rows->tokens.size(); ++i) {
+    const TokenId id = shape.rows->tokens[i];
+    const bool was_exclusive = shape.spec->relations.tokens[i].use == TokenSpec::Use::kExclusive;
+    if (was_exclusive || census.tokens[id].total == Presence{}) NoteTokenFreed(id);
+  }
+}
+
+void Watchlist::NoteTokenFreed(TokenId id) { Wake(of_tokens_, id); }
+
+void Watchlist::NoteDomainsChanged() {
+  for (const ShapeId shape : spreading_.ids()) woken_.Insert(shape);
+}
+
+}  // namespace berth

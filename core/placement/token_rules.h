@@ -1,0 +1,18 @@
+// The rules for ports and other tokens. Each takes a variant that has rows, and returns nothing if it passes.
+#pragma once
+
+#include <optional>
+
+#include "core/model/refusal.h"
+#include "core/model/state.h"
+
+namespace berth {
+
+// Its answer is the same for every node.
+[[nodiscard]] std::optional<Objection> CheckTokensAnywhere(const State& state, const Shape& shape, When when);
+[[nodiscard]] std::optional<Objection> CheckTokensOnNode(const State& state, const Shape& shape, NodeId node,
+                                                         When when);
+// A token that the node holds already needs no room in its pool.
+[[nodiscard]] std::optional<Objection> CheckTokenLimits(const State& state, const Shape& shape, NodeId node, When when);
+
+}  // namespace berth
