@@ -73,23 +73,11 @@ def test_another_schedulers_waiting_pod_is_left_alone(cluster):
     assert cluster.pod("theirs") == theirs
 
 
-@pytest.mark.parametrize(
-    ("spec", "named"),
-    [
-        ({"affinity": {"podAffinity": {REQUIRED: [NEAR_DB]}}}, "affinity"),
-        ({"affinity": {"podAntiAffinity": {REQUIRED: [NEAR_DB]}}}, "anti-affinity"),
-        ({"topologySpreadConstraints": spread("DoNotSchedule")}, "spread"),
-        ({"containers": [container("main", 1, ports=[{"containerPort": 80, "hostPort": 8080}])]}, "port"),
-        ({"hostNetwork": True, "containers": [container("main", 1, ports=[{"containerPort": 80}])]}, "port"),
-        ({"volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}]}, "volume"),
-        ({"resourceClaims": [{"name": "gpu", "resourceClaimName": "gpu"}]}, "claim"),
-    ],
-    ids=["affinity", "anti-affinity", "spread", "host port", "host network", "volume claim", "resource claim"],
-)
-def test_pod_with_an_unsupported_hard_rule_waits_and_says_so(cluster, spec, named):
-    cluster.create(node("n1", 1), pod("ruled", **spec), pod("without-rules"))
+def test_pod_with_a_device_claim_waits_and_says_so(cluster):
+    claims = [{"name": "gpu", "resourceClaimName": "gpu"}]
+    cluster.create(node("n1", 1), pod("ruled", resourceClaims=claims), pod("without-rules"))
     cluster.start()
-    assert named in cluster.wait_refused("ruled")["message"].lower()
+    assert cluster.wait_refused("ruled", 'resource claim "gpu"')["reason"] == "Unsupported"
     cluster.wait_bound("without-rules")
     cluster.check_books()
     assert cluster.bound() == {"without-rules": "n1"}
@@ -114,7 +102,7 @@ def test_a_running_pods_anti_affinity_is_never_breached(cluster, release):
     cluster.create(pod("db", labels={"app": "db"}), pod("web", labels={"app": "web"}))
     cluster.create(pod("db", labels={"app": "db"}, namespace="other"))
     cluster.start()
-    assert "loner" in cluster.wait_refused("db", "anti-affinity")["message"]
+    assert cluster.wait_refused("db", "anti-affinity")["reason"] == "Unschedulable"
     cluster.wait_bound("web")
     cluster.wait_bound("other/db")
     assert cluster.node_of("db") is None
@@ -132,6 +120,7 @@ def test_anti_affinity_that_arrives_while_a_pod_waits_is_honoured(cluster):
     cluster.wait_refused("db", "cpu")
     cluster.create(foreign_pod("loner", 0, "n1", affinity={"podAntiAffinity": {REQUIRED: [NEAR_DB]}}))
     cluster.delete("filler")
+    cluster.wait_refused("db", "anti-affinity")
     cluster.create(pod("later", 2))
     cluster.wait_bound("later")
-    cluster.wait_refused("db", "anti-affinity")
+    assert cluster.node_of("db") is None

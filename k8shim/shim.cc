@@ -26,7 +26,7 @@ Shim::Shim(ApiClient& api, Timers& timers, const Options& options, std::function
       on_superseded_(std::move(on_superseded)),
       start_(timers.Now()),
       cache_(*this),
-      anti_affinity_(cache_),
+      rivals_(cache_),
       applications_(cache_),
       urgent_(api, timers,
               {.max_in_flight = kMaxUrgentInFlight,
@@ -58,6 +58,7 @@ void Shim::OnStreamOpened(UpdateWriter& writer) {
   configurator_.OnStreamOpened(writer);
   feed_.emplace(writer, cache_, applications_, timers_);
   for (const auto& [id, budget] : cache_.budgets()) feed_->SetBudget(budget);
+  for (const auto& [name, space] : cache_.namespaces()) feed_->SetNamespace(space);
   for (const auto& [name, node] : cache_.nodes()) feed_->SetNode(node);
   for (const PodPtr& pod : cache_.Pods()) Reconcile(pod);
   if (std::exchange(ever_connected_, true)) return;
@@ -93,7 +94,10 @@ void Shim::OnSuperseded(const absl::Status& why) {
 
 void Shim::OnPodChanged(const PodPtr& before, const PodPtr& after) {
   const std::string& uid = (after != nullptr ? after : before)->uid;
-  std::vector<PodPtr> affected = anti_affinity_.OnPodChanged(before, after);
+  // Without a stream, the next snapshot tells the core before it decides anything.
+  const std::string* sent_to = binder_.SentNode(uid);
+  rivals_.OnPodChanged(before, after, !feed_ || (sent_to != nullptr && after != nullptr && *sent_to == after->node));
+  std::vector<PodPtr> affected;
   applications_.OnPodChanged(before, after, affected);
   if (after != nullptr && !after->bound()) {
     binder_.OnPodChanged(*after);
@@ -126,14 +130,17 @@ void Shim::OnNodeChanged(const std::string& name, const Node* node) {
 }
 
 void Shim::OnNamespaceChanged(const std::string& name) {
-  for (const PodPtr& pod : anti_affinity_.OnNamespaceChanged(name)) Reconcile(pod);
   const Namespace* space = cache_.FindNamespace(name);
-  if (space == nullptr) return;
+  if (space == nullptr) {
+    if (feed_) feed_->RemoveNamespace(name);
+    return;
+  }
   for (const std::string& warning : space->warnings) LogWarning("namespace %s: %s", name, warning);
   if (!feed_) return;
+  feed_->SetNamespace(*space);
   for (const PodPtr& pod : applications_.PodsIn(name)) {
     RefreshApplicationOf(pod);
-    if (!pod->bound() && !IsHeldBack(*pod)) Reconcile(pod);
+    if (!pod->bound() && !held_back_.contains(pod->uid)) Reconcile(pod);
   }
 }
 
@@ -153,8 +160,8 @@ void Shim::OnPriorityClassChanged(const std::string& name) {
   }
 }
 
-bool Shim::IsHeldBack(const Pod& pod) const {
-  return pod.obstacle != nullptr || !anti_affinity_.Opponent(pod.uid).empty();
+std::string Shim::FindOtherObjection(const Pod& pod, const Node& node) const {
+  return pod.obstacle != nullptr ? "the pod may no longer be placed" : rivals_.FindObjection(pod, node);
 }
 
 void Shim::OnBound(const Placement& placement) {
@@ -185,8 +192,8 @@ void Shim::OnBindStalled(const Placement& placement, const std::string& reason) 
 
 void Shim::Reconcile(const PodPtr& pod) {
   const std::string* node = pod->bound() ? &pod->node : binder_.SentNode(pod->uid);
-  if (node == nullptr && IsHeldBack(*pod)) {
-    HoldBack(*pod);
+  if (node == nullptr && pod->obstacle != nullptr) {
+    HoldBack(*pod, pod->obstacle);
     return;
   }
   if (held_back_.erase(pod->uid) > 0) conditions_.Withdraw(pod->uid);
@@ -205,18 +212,12 @@ void Shim::Reconcile(const PodPtr& pod) {
   }
 }
 
-void Shim::HoldBack(const Pod& pod) {
+void Shim::HoldBack(const Pod& pod, std::shared_ptr<const Condition> why) {
   held_back_.insert(pod.uid);
   binder_.Forget(pod.uid);
   Reserve(pod, "");
   if (feed_) feed_->RemovePod(pod.uid);
-  conditions_.Want(pod.uid,
-                   pod.obstacle != nullptr
-                       ? pod.obstacle
-                       : MakeCondition(kReasonUnsupported,
-                                       absl::StrCat("The required pod anti-affinity of running pod ",
-                                                    anti_affinity_.Opponent(pod.uid),
-                                                    " matches this pod, and Berth does not support that rule.")));
+  conditions_.Want(pod.uid, std::move(why));
 }
 
 void Shim::RefreshApplicationOf(const PodPtr& pod) {

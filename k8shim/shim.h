@@ -9,7 +9,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "k8shim/binding/binder.h"
-#include "k8shim/cache/anti_affinity.h"
+#include "k8shim/binding/rivals.h"
 #include "k8shim/cache/applications.h"
 #include "k8shim/cache/cache.h"
 #include "k8shim/client/api_client.h"
@@ -73,13 +73,13 @@ class Shim final : public StreamListener, private Cache::Observer, private Binde
   void OnPriorityClassChanged(const std::string& name) override;
   void OnConfigMapsChanged() override { configurator_.OnConfigMapsChanged(); }
 
-  [[nodiscard]] bool IsHeldBack(const Pod& pod) const override;
+  [[nodiscard]] std::string FindOtherObjection(const Pod& pod, const Node& node) const override;
   void OnBound(const Placement& placement) override;
   void OnBindFailed(const Placement& placement, const Binder::Failure& failure) override;
   void OnBindStalled(const Placement& placement, const std::string& reason) override;
 
   void Reconcile(const PodPtr& pod);
-  void HoldBack(const Pod& pod);
+  void HoldBack(const Pod& pod, std::shared_ptr<const Condition> why);
   void RefreshApplicationOf(const PodPtr& pod);
   // An empty node ends the pod's reservation.
   void Reserve(const Pod& pod, const std::string& node);
@@ -99,7 +99,7 @@ class Shim final : public StreamListener, private Cache::Observer, private Binde
   const std::function<void(absl::Status)> on_superseded_;
   const absl::Duration start_;
   Cache cache_;
-  AntiAffinityIndex anti_affinity_;
+  Rivals rivals_;
   Applications applications_;
   Lane urgent_;
   Binder binder_;

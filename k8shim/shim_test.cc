@@ -24,12 +24,17 @@ class ShimTest : public ::testing::Test, protected Rig {
 
 const TestPod kWeb = {.name = "web", .metadata = R"("labels": {"app": "web"})"};
 
-TestPod Loner(const std::string& name, const std::string& scope = "") {
+TestPod Loner(const std::string& name, const std::string& node, const std::string& scope = "") {
   return {.name = name,
-          .node = "n1",
-          .scheduler = "other",
+          .node = node,
           .spec = R"("affinity": {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [{)" + scope +
-                  R"("labelSelector": {"matchLabels": {"app": "web"}}}]}})"};
+                  R"("topologyKey": "zone", "labelSelector": {"matchLabels": {"app": "web"}}}]}})"};
+}
+
+Node InZone(const std::string& name, const std::string& zone) {
+  Node node = TestNode(name, 8);
+  node.labels = {{"zone", zone}};
+  return node;
 }
 
 TEST_F(ShimTest, ApplicationsAndShapesComeWithTheirFirstPod) {
@@ -194,49 +199,62 @@ TEST_F(ShimTest, NothingIsWrittenOnceSuperseded) {
   EXPECT_THAT(Requests(), IsEmpty());
 }
 
-TEST_F(ShimTest, APodWithAnUnsupportedRuleStaysOutOfTheCore) {
+TEST_F(ShimTest, APodWithADeviceClaimStaysOutOfTheCore) {
   Start();
-  Show({.name = "a", .spec = R"("volumes": [{"name": "data", "persistentVolumeClaim": {}}])"});
+  Show({.name = "a", .spec = R"("resourceClaims": [{"name": "gpu"}])"});
   EXPECT_THAT(Told(), IsEmpty());
-  EXPECT_THAT(Request("patch a").body, AllOf(HasSubstr(R"("reason":"Unsupported")"), HasSubstr("data")));
+  EXPECT_THAT(Request("patch a").body, AllOf(HasSubstr(R"("reason":"Unsupported")"), HasSubstr("gpu")));
 }
 
-TEST_F(ShimTest, ARunningPodsAntiAffinityWithdrawsAnAskUntilItIsGone) {
-  Relist({kWeb, {"other"}});
-  Start();
-  Show(Loner("db"));
-  Place("WEB", "n1");
-  EXPECT_EQ(Told(), (Lines{"foreign DB cpu=1 on n1", "release WEB"}));
-  EXPECT_EQ(Requests(), Lines{"patch web"});
-  EXPECT_THAT(Request("patch web").body, AllOf(HasSubstr(R"("reason":"Unsupported")"), HasSubstr("ns/db")));
-  Answer("patch web", Answered(500));
-  Delete("DB");
-  Advance(absl::Minutes(1));
-  EXPECT_EQ(Told(), (Lines{"ask WEB cpu=1", "release DB"}));
-  EXPECT_THAT(Requests(), IsEmpty());
-}
-
-TEST_F(ShimTest, AntiAffinityFollowsTheLabelsOfNamespaces) {
-  Relist({kWeb, Loner("db", R"("namespaceSelector": {"matchLabels": {"team": "red"}},)")});
-  shim().cache().RemoveNamespace("ns");
-  Connect();
-  EXPECT_EQ(Told(), (Lines{"node n1", "foreign DB cpu=1 on n1"}));
+TEST_F(ShimTest, TheCoreHearsTheLabelsOfNamespaces) {
   shim().cache().SetNamespace({"ns", {{"team", "blue"}}});
-  EXPECT_EQ(Told(), Lines{"ask WEB cpu=1"});
+  Connect();
+  EXPECT_EQ(Heard().namespaces().at(0).labels().at("team"), "blue");
   shim().cache().SetNamespace({"ns", {{"team", "red"}}});
-  EXPECT_EQ(Told(), Lines{"release WEB"});
+  EXPECT_EQ(Heard().namespaces().at(0).labels().at("team"), "red");
+  shim().cache().RemoveNamespace("ns");
+  EXPECT_EQ(Heard().removed_namespaces().at(0), "ns");
 }
 
-TEST_F(ShimTest, AntiAffinityStopsARetryButDoesNotFreeTheRoomOfABindingInFlight) {
+TEST_F(ShimTest, TheAntiAffinityOfAPodBoundSinceTheDecisionStopsTheBindingInItsDomain) {
+  for (const Node& node : {InZone("n1", "a"), InZone("n2", "a"), InZone("n3", "b")}) ShowNode(node);
   Show(kWeb);
   Start();
+  Show(Loner("db", "n2"));
+  Show(Loner("elsewhere", "n3", R"("namespaces": ["other"],)"));
+  Told();
   Place("WEB", "n1");
-  Show(Loner("db"));
-  EXPECT_EQ(Told(), Lines{"foreign DB cpu=1 on n1"});
-  Answer("bind web to n1", Answered(429));
+  EXPECT_EQ(Told(), Lines{"outdated WEB #1: anti-affinity keeps it away from pod ns/db"});
+  Place("WEB", "n3", 2);
+  EXPECT_EQ(Requests(), Lines{"bind web to n3"});
+}
+
+TEST_F(ShimTest, APodLabelledSinceTheDecisionStopsTheBindingUntilItIsGone) {
+  ShowNode(InZone("n1", "a"));
+  Relist({Loner("db", ""), {"web", 1, "n1"}});
+  Start();
+  Show({.name = "web", .node = "n1", .metadata = kWeb.metadata});
+  Told();
+  Place("DB", "n1");
+  EXPECT_EQ(Told(), Lines{"outdated DB #1: anti-affinity keeps it away from pod ns/web"});
+  Delete("WEB");
+  Place("DB", "n1", 2);
+  EXPECT_EQ(Requests(), Lines{"bind db to n1"});
+}
+
+TEST_F(ShimTest, APortTakenSinceTheDecisionStopsARetry) {
+  const std::string port = R"("initContainers": [{"restartPolicy": "Always", "ports": [{"hostPort": 80}]}])";
+  Show({.name = "a", .spec = port});
+  Start();
+  Place("A", "n1");
+  Show({.name = "f", .node = "n1", .scheduler = "other", .spec = port});
+  EXPECT_EQ(Told(), Lines{"foreign F cpu=1 on n1"});
+  Answer("bind a to n1", Answered(429));
   Advance(absl::Minutes(1));
-  EXPECT_EQ(Told(), (Lines{"outdated WEB #1: the pod may no longer be placed", "release WEB"}));
-  EXPECT_EQ(Requests(), Lines{"patch web"});
+  EXPECT_EQ(Told(), Lines{"outdated A #1: port 80/TCP of node n1 is in use"});
+  Delete("F");
+  Place("A", "n1", 2);
+  EXPECT_EQ(Requests(), Lines{"bind a to n1"});
 }
 
 TEST_F(ShimTest, ASecondPlacementIsAnsweredWithTheBindingUnderWay) {

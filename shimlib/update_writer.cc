@@ -39,6 +39,11 @@ void UpdateWriter::Add(v1::Budget budget) {
   Count(Append(std::move(budget), update_.mutable_budgets()));
 }
 
+void UpdateWriter::Add(v1::Namespace space) {
+  if (removed_namespaces_.contains(space.name())) Flush();
+  Count(Append(std::move(space), update_.mutable_namespaces()));
+}
+
 void UpdateWriter::Add(v1::Node node) {
   if (removed_nodes_.contains(node.name())) Flush();
   Count(Append(std::move(node), update_.mutable_nodes()));
@@ -95,6 +100,11 @@ void UpdateWriter::RemoveBudget(absl::string_view id) {
   Count(update_.add_removed_budgets()->assign(id.data(), id.size()).size());
 }
 
+void UpdateWriter::RemoveNamespace(absl::string_view name) {
+  removed_namespaces_.emplace(name);
+  Count(update_.add_removed_namespaces()->assign(name.data(), name.size()).size());
+}
+
 uint64_t UpdateWriter::AcquireShape(const void* identity, absl::FunctionRef<void(v1::Shape&)> describe) {
   SharedShape& shared = shapes_[identity];
   if (shared.users++ == 0) {
@@ -132,6 +142,7 @@ void UpdateWriter::Flush() {
   removed_applications_.clear();
   removed_nodes_.clear();
   removed_budgets_.clear();
+  removed_namespaces_.clear();
 }
 
 void UpdateWriter::KeepOrderOfWork(absl::string_view id, int field) {

@@ -28,6 +28,7 @@ class UpdateWriter {
   void Add(v1::Hello hello);
   void Add(v1::Configuration configuration);
   void Add(v1::Budget budget);
+  void Add(v1::Namespace space);
   void Add(v1::Node node);
   void Add(v1::Application application);
   void Add(v1::Allocation allocation);
@@ -40,6 +41,7 @@ class UpdateWriter {
   void RemoveApplication(absl::string_view id);
   void RemoveNode(absl::string_view name);
   void RemoveBudget(absl::string_view id);
+  void RemoveNamespace(absl::string_view name);
 
   // The id of the shape at the address `identity`, which must stay taken until the matching ReleaseShape. Its first
   // user has it described and sent, and its last one has it removed. Ids are never reused.
@@ -72,6 +74,7 @@ class UpdateWriter {
   absl::flat_hash_set<std::string> removed_applications_;
   absl::flat_hash_set<std::string> removed_nodes_;
   absl::flat_hash_set<std::string> removed_budgets_;
+  absl::flat_hash_set<std::string> removed_namespaces_;
 };
 
 }  // namespace berth

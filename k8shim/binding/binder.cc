@@ -96,8 +96,8 @@ void Binder::Bind(Binding& binding, const Pod& pod) {
   const bool sent_before = binding.charged != nullptr;
   // On a retry the pod must not stand in its own way.
   if (sent_before) unseen_.Subtract(node, binding.charged->request);
-  std::string objection =
-      listener_.IsHeldBack(pod) ? "the pod may no longer be placed" : FindObjection(pod, node, cache_, unseen_);
+  std::string objection = FindObjection(pod, node, cache_, unseen_);
+  if (objection.empty()) objection = listener_.FindOtherObjection(pod, *cache_.FindNode(node));
   if (sent_before || objection.empty()) {
     binding.charged = pod.shape;
     unseen_.Add(node, binding.charged->request);

@@ -36,8 +36,8 @@ class Binder {
   class Listener {
    public:
     virtual ~Listener() = default;
-    // Whether something besides its node now keeps the pod from being placed.
-    [[nodiscard]] virtual bool IsHeldBack(const Pod& pod) const = 0;
+    // What besides the node's own state and room now keeps the pod off it, or nothing.
+    [[nodiscard]] virtual std::string FindOtherObjection(const Pod& pod, const Node& node) const = 0;
     virtual void OnBound(const Placement& placement) = 0;
     // The binding has been forgotten, and will never commit.
     virtual void OnBindFailed(const Placement& placement, const Failure& failure) = 0;

@@ -32,7 +32,6 @@ std::vector<std::string> Missing(const Map& known, const std::vector<Item>& list
 PodPtr Cache::Share(Pod pod) {
   shapes_.Share(pod.shape);
   label_sets_.Share(pod.labels);
-  term_lists_.Share(pod.anti_affinity);
   memberships_.Share(pod.membership);
   class_names_.Share(pod.priority_class);
   return std::make_shared<const Pod>(std::move(pod));

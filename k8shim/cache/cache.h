@@ -81,6 +81,7 @@ class Cache {
   [[nodiscard]] std::vector<PodPtr> Pods() const;
   [[nodiscard]] size_t pod_count() const { return pods_.size(); }
   [[nodiscard]] const absl::node_hash_map<std::string, Node>& nodes() const { return nodes_; }
+  [[nodiscard]] const absl::flat_hash_map<std::string, Namespace>& namespaces() const { return namespaces_; }
   [[nodiscard]] const absl::flat_hash_map<std::string, Budget>& budgets() const { return budgets_; }
   // What bound pods take, also on nodes that are not known.
   [[nodiscard]] const Ledger& usage() const { return usage_; }
@@ -92,7 +93,6 @@ class Cache {
   Observer& observer_;
   Interner<Shape> shapes_;
   Interner<Labels> label_sets_;
-  Interner<std::vector<PodTerm>> term_lists_;
   Interner<Membership> memberships_;
   Interner<std::string> class_names_;
   // The keys of these two point into the pods.

@@ -28,6 +28,10 @@ void Feed::SetNode(const Node& node) { writer_.Add(ToNode(node)); }
 
 void Feed::RemoveNode(absl::string_view name) { writer_.RemoveNode(name); }
 
+void Feed::SetNamespace(const Namespace& space) { writer_.Add(ToNamespace(space)); }
+
+void Feed::RemoveNamespace(absl::string_view name) { writer_.RemoveNamespace(name); }
+
 void Feed::SetBudget(const Budget& budget) { writer_.Add(ToBudget(budget)); }
 
 void Feed::RemoveBudget(absl::string_view id) { writer_.RemoveBudget(id); }

@@ -28,6 +28,9 @@ class Feed {
   void SetNode(const Node& node);
   void RemoveNode(absl::string_view name);
 
+  void SetNamespace(const Namespace& space);
+  void RemoveNamespace(absl::string_view name);
+
   void SetBudget(const Budget& budget);
   void RemoveBudget(absl::string_view id);
 

@@ -8,11 +8,6 @@
 namespace berth::k8shim {
 namespace {
 
-const std::string* FindLabel(const Labels& labels, const std::string& key) {
-  const auto label = std::ranges::lower_bound(labels, key, {}, &Labels::value_type::first);
-  return label != labels.end() && label->first == key ? &label->second : nullptr;
-}
-
 // `value` is null if the label is absent.
 bool Meets(const Requirement& requirement, const std::string* value) {
   using enum Requirement::Operator;
@@ -43,15 +38,25 @@ bool Matches(const NodeTerm& term, const Node& node) {
 
 }  // namespace
 
+const std::string* FindLabel(const Labels& labels, absl::string_view key) {
+  const auto label = std::ranges::partition_point(labels, [&](const auto& it) { return it.first < key; });
+  return label != labels.end() && label->first == key ? &label->second : nullptr;
+}
+
 bool Matches(const Selector& selector, const Labels& labels) {
   return absl::c_all_of(selector, [&](const Requirement& it) { return Meets(it, FindLabel(labels, it.key)); });
 }
 
-bool Matches(const PodTerm& term, const Pod& pod, const Labels* namespace_labels) {
-  const bool in_scope = absl::c_linear_search(term.namespaces, pod.space) ||
-                        (term.namespace_selector &&
-                         (namespace_labels == nullptr || Matches(*term.namespace_selector, *namespace_labels)));
-  return in_scope && Matches(term.labels, *pod.labels);
+bool Matches(const PodTerm& term, const Pod& owner, const Pod& pod, const Labels* namespace_labels) {
+  if (!term.labels || !Matches(*term.labels, *pod.labels)) return false;
+  if (absl::c_linear_search(term.namespaces, pod.space)) return true;
+  if (!term.namespace_selector) return term.namespaces.empty() && pod.space == owner.space;
+  return namespace_labels == nullptr || Matches(*term.namespace_selector, *namespace_labels);
+}
+
+bool Conflict(const Port& left, const Port& right) {
+  return left.number == right.number && left.protocol == right.protocol &&
+         (left.address.empty() || right.address.empty() || left.address == right.address);
 }
 
 bool Tolerates(const std::vector<Toleration>& tolerations, const Taint& taint) {

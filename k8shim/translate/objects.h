@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "k8shim/translate/constraints.h"
+
 // What the shim keeps of Kubernetes objects: plain values, with only the fields that it uses.
 namespace berth::k8shim {
 
@@ -17,102 +19,23 @@ namespace berth::k8shim {
 inline constexpr size_t kMaxNameBytes = 512;
 inline constexpr size_t kMaxResources = 64;
 inline constexpr size_t kMaxLabels = 4096;
+inline constexpr size_t kMaxPorts = 4096;
+inline constexpr size_t kMaxTokens = 4096;
+inline constexpr size_t kMaxTerms = 256;
+inline constexpr size_t kMaxConstraintParts = 65536;
 inline constexpr size_t kMaxQueueBytes = 4096;
 
-// Sorted by key.
-using Labels = std::vector<std::pair<std::string, std::string>>;
 // Sorted by name, without zeros. "cpu" is in thousandths.
 using Resources = std::vector<std::pair<std::string, int64_t>>;
 
-enum class Effect : uint8_t { kAny, kNoSchedule, kNoExecute, kPreferNoSchedule };
-
-struct Taint {
-  std::string key;
-  std::string value;
-  Effect effect = Effect::kNoSchedule;
-
-  friend bool operator==(const Taint&, const Taint&) = default;
-};
-
-struct Toleration {
-  std::string key;  // Empty matches every key.
-  std::string value;
-  bool any_value = false;
-  Effect effect = Effect::kAny;
-
-  friend bool operator==(const Toleration&, const Toleration&) = default;
-  template <typename Hash>
-  friend Hash AbslHashValue(Hash hash, const Toleration& it) {
-    return Hash::combine(std::move(hash), it.key, it.value, it.any_value, it.effect);
-  }
-};
-
-struct Requirement {
-  enum class Operator : uint8_t { kIn, kNotIn, kExists, kDoesNotExist, kGreaterThan, kLessThan };
-
-  std::string key;
-  Operator op = Operator::kIn;
-  std::vector<std::string> values;
-
-  friend bool operator==(const Requirement&, const Requirement&) = default;
-  template <typename Hash>
-  friend Hash AbslHashValue(Hash hash, const Requirement& it) {
-    return Hash::combine(std::move(hash), it.key, it.op, it.values);
-  }
-};
-
-// Matches labels that meet every requirement, so an empty one matches all.
-using Selector = std::vector<Requirement>;
-
-// Has at least one requirement.
-struct NodeTerm {
-  Selector labels;
-  std::vector<Requirement> names;
-
-  friend bool operator==(const NodeTerm&, const NodeTerm&) = default;
-  template <typename Hash>
-  friend Hash AbslHashValue(Hash hash, const NodeTerm& it) {
-    return Hash::combine(std::move(hash), it.labels, it.names);
-  }
-};
-
-struct Constraints {
-  Labels node_selector;
-  // A node must match one of the terms, if this is set.
-  std::optional<std::vector<NodeTerm>> node_affinity;
-  std::vector<Toleration> tolerations;
-  bool tolerates_cordon = false;
-
-  friend bool operator==(const Constraints&, const Constraints&) = default;
-  template <typename Hash>
-  friend Hash AbslHashValue(Hash hash, const Constraints& it) {
-    if (it.node_affinity) hash = Hash::combine(std::move(hash), *it.node_affinity);
-    return Hash::combine(std::move(hash), it.node_selector, it.tolerations, it.tolerates_cordon);
-  }
-};
-
 struct Shape {
   Resources request;
-  Constraints constraints;  // Empty for a bound pod.
+  Constraints constraints;
 
   friend bool operator==(const Shape&, const Shape&) = default;
   template <typename Hash>
   friend Hash AbslHashValue(Hash hash, const Shape& it) {
     return Hash::combine(std::move(hash), it.request, it.constraints);
-  }
-};
-
-// The pods that an affinity term is about: those that match `labels`, in a namespace that is listed or selected.
-struct PodTerm {
-  Selector labels;
-  std::vector<std::string> namespaces;
-  std::optional<Selector> namespace_selector;
-
-  friend bool operator==(const PodTerm&, const PodTerm&) = default;
-  template <typename Hash>
-  friend Hash AbslHashValue(Hash hash, const PodTerm& it) {
-    if (it.namespace_selector) hash = Hash::combine(std::move(hash), *it.namespace_selector);
-    return Hash::combine(std::move(hash), it.labels, it.namespaces);
   }
 };
 
@@ -157,6 +80,14 @@ struct Membership {
 // To being preempted.
 enum class Consent : uint8_t { kUnstated, kGiven, kWithheld };
 
+// A pod's use of a PersistentVolumeClaim in its namespace.
+struct ClaimUse {
+  std::string name;
+  bool ephemeral = false;  // The claim must belong to the pod.
+
+  friend bool operator==(const ClaimUse&, const ClaimUse&) = default;
+};
+
 // A pod that holds a node, or one that waits for Berth to give it one.
 struct Pod {
   std::string uid;
@@ -170,11 +101,11 @@ struct Pod {
   bool never_preempts = false;
   bool pinned = false;  // A DaemonSet's pod that is tied to one node.
   Consent consent = Consent::kUnstated;
-  std::shared_ptr<const Membership> membership;               // Null for a foreign pod.
-  std::shared_ptr<const std::string> priority_class;          // Null unless it has one and leaves its consent to that.
-  std::shared_ptr<const Shape> shape;                         // Never null.
-  std::shared_ptr<const Labels> labels;                       // Never null.
-  std::shared_ptr<const std::vector<PodTerm>> anti_affinity;  // Null unless it is bound and has required terms.
+  std::shared_ptr<const Membership> membership;       // Null for a foreign pod.
+  std::shared_ptr<const std::string> priority_class;  // Null unless it has one and leaves its consent to that.
+  std::shared_ptr<const Shape> shape;                 // Never null.
+  std::shared_ptr<const Labels> labels;               // Never null.
+  std::vector<ClaimUse> claims;                       // Each once.
 
   // Only while it waits.
   std::string resource_version;
@@ -205,6 +136,12 @@ struct Node {
   bool cordoned = false;
 
   friend bool operator==(const Node&, const Node&) = default;
+};
+
+// What volumes add to a node.
+struct NodeTokens {
+  std::vector<std::pair<std::string, uint32_t>> limits;  // By pool.
+  std::vector<Token> held;
 };
 
 // By resource name. "cpu" is in thousandths, and a zero is kept.

@@ -2,6 +2,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/types/span.h"
 #include "common/json_writer.h"
 #include "common/quantity.h"
 
@@ -67,16 +68,65 @@ void WriteRequirement(const Requirement& requirement, v1::Requirement& out) {
   out.mutable_values()->Add(requirement.values.begin(), requirement.values.end());
 }
 
+void WriteSelector(const Selector& selector, v1::LabelSelector& out) {
+  for (const Requirement& requirement : selector) WriteRequirement(requirement, *out.add_requirements());
+}
+
+void WriteNodeTerm(const NodeTerm& term, v1::NodeTerm& out) {
+  for (const Requirement& label : term.labels) WriteRequirement(label, *out.add_labels());
+  for (const Requirement& name : term.names) WriteRequirement(name, *out.add_names());
+}
+
+void WriteNodeTerms(const std::vector<NodeTerm>& terms, v1::NodeAffinity& out) {
+  for (const NodeTerm& term : terms) WriteNodeTerm(term, *out.add_terms());
+}
+
+void WritePodTerm(const PodTerm& term, v1::AffinityTerm& out) {
+  if (term.labels) WriteSelector(*term.labels, *out.mutable_selector());
+  out.mutable_namespaces()->Add(term.namespaces.begin(), term.namespaces.end());
+  if (term.namespace_selector) WriteSelector(*term.namespace_selector, *out.mutable_namespace_selector());
+  out.set_topology_key(term.topology_key);
+}
+
+void WriteSpread(const Spread& spread, v1::Spread& out) {
+  if (spread.labels) WriteSelector(*spread.labels, *out.mutable_selector());
+  out.set_topology_key(spread.topology_key);
+  out.set_max_skew(spread.max_skew);
+  out.set_min_domains(spread.min_domains);
+  out.set_ignores_node_selection(spread.ignores_node_selection);
+  out.set_honours_taints(spread.honours_taints);
+  out.set_by_default(spread.by_default);
+}
+
+void WriteTokens(const std::vector<Token>& tokens, google::protobuf::RepeatedPtrField<v1::Token>& out) {
+  static_assert(static_cast<int>(Token::Use::kExclusiveOnNode) == v1::Token::EXCLUSIVE_ON_NODE &&
+                static_cast<int>(Token::Use::kExclusive) == v1::Token::EXCLUSIVE);
+  for (const Token& token : absl::MakeSpan(tokens).subspan(0, kMaxTokens)) {
+    v1::Token& written = *out.Add();
+    written.set_name(token.name);
+    written.set_pool(token.pool);
+    written.set_use(static_cast<v1::Token::Use>(token.use));
+  }
+}
+
+void WritePreferences(const Constraints& constraints, v1::Constraints& out) {
+  for (const auto& [weight, term] : constraints.preferred_nodes) {
+    v1::Preferences::Nodes& written = *out.mutable_preferences()->add_nodes();
+    written.set_weight(weight);
+    WriteNodeTerm(term, *written.mutable_term());
+  }
+  for (const auto& [weight, term] : constraints.preferred_neighbours) {
+    v1::Preferences::Neighbours& written = *out.mutable_preferences()->add_neighbours();
+    written.set_weight(weight);
+    WritePodTerm(term, *written.mutable_term());
+  }
+  for (const Spread& spread : constraints.preferred_spread)
+    WriteSpread(spread, *out.mutable_preferences()->add_spread());
+}
+
 void WriteConstraints(const Constraints& constraints, v1::Constraints& out) {
   for (const auto& [key, value] : constraints.node_selector) (*out.mutable_node_selector())[key] = value;
-  if (constraints.node_affinity) {
-    v1::NodeAffinity& affinity = *out.mutable_node_affinity();
-    for (const NodeTerm& term : *constraints.node_affinity) {
-      v1::NodeTerm& written = *affinity.add_terms();
-      for (const Requirement& label : term.labels) WriteRequirement(label, *written.add_labels());
-      for (const Requirement& name : term.names) WriteRequirement(name, *written.add_names());
-    }
-  }
+  if (constraints.node_affinity) WriteNodeTerms(*constraints.node_affinity, *out.mutable_node_affinity());
   for (const Toleration& toleration : constraints.tolerations) {
     v1::Toleration& written = *out.add_tolerations();
     written.set_key(toleration.key);
@@ -85,6 +135,29 @@ void WriteConstraints(const Constraints& constraints, v1::Constraints& out) {
     written.set_effect(ToEffect(toleration.effect));
   }
   out.set_tolerates_cordon(constraints.tolerates_cordon);
+  for (const NodeRequirement& requirement : constraints.node_requirements) {
+    v1::NodeRequirement& written = *out.add_node_requirements();
+    written.set_subject(requirement.subject);
+    WriteNodeTerms(requirement.terms, *written.mutable_nodes());
+  }
+  for (const PodTerm& term : constraints.affinity) WritePodTerm(term, *out.add_affinity());
+  for (const PodTerm& term : constraints.anti_affinity) WritePodTerm(term, *out.add_anti_affinity());
+  for (const Spread& spread : constraints.spread) WriteSpread(spread, *out.add_spread());
+  for (const Port& port : absl::MakeSpan(constraints.ports).subspan(0, kMaxPorts)) {
+    v1::Port& written = *out.add_ports();
+    written.set_number(port.number);
+    written.set_protocol(port.protocol);
+    written.set_address(port.address);
+  }
+  WriteTokens(constraints.tokens, *out.mutable_tokens());
+  WritePreferences(constraints, out);
+}
+
+void WriteLabels(const Labels& labels, StringMap& out) {
+  for (const auto& [key, value] : labels) {
+    if (out.size() == kMaxLabels) break;
+    if (key.size() <= kMaxNameBytes && value.size() <= kMaxNameBytes) out[key] = value;
+  }
 }
 
 template <typename Work>
@@ -97,10 +170,7 @@ Work ToWork(const Pod& pod, Standing standing, uint64_t shape_id) {
   work.set_create_time(pod.create_time);
   work.set_name(pod.name);
   work.set_namespace_(pod.space);
-  for (const auto& [key, value] : *pod.labels) {
-    if (work.labels().size() == kMaxLabels) break;
-    if (key.size() <= kMaxNameBytes && value.size() <= kMaxNameBytes) (*work.mutable_labels())[key] = value;
-  }
+  WriteLabels(*pod.labels, *work.mutable_labels());
   if (pod.never_preempts) work.mutable_preemption()->set_never_preempts(true);
   if (standing.opted_out) work.mutable_preemption()->set_opted_out(true);
   if (standing.originator) work.mutable_preemption()->set_originator(true);
@@ -110,7 +180,7 @@ Work ToWork(const Pod& pod, Standing standing, uint64_t shape_id) {
 
 }  // namespace
 
-v1::Node ToNode(const Node& node) {
+v1::Node ToNode(const Node& node, const NodeTokens& tokens) {
   v1::Node out;
   out.set_name(node.name);
   WriteResources(node.allocatable, *out.mutable_capacity());
@@ -123,6 +193,15 @@ v1::Node ToNode(const Node& node) {
     written.set_effect(ToEffect(taint.effect));
   }
   out.set_cordoned(node.cordoned);
+  for (const auto& [pool, limit] : tokens.limits) (*out.mutable_token_limits())[pool] = limit;
+  WriteTokens(tokens.held, *out.mutable_tokens());
+  return out;
+}
+
+v1::Namespace ToNamespace(const Namespace& space) {
+  v1::Namespace out;
+  out.set_name(space.name);
+  WriteLabels(space.labels, *out.mutable_labels());
   return out;
 }
 

@@ -6,11 +6,12 @@
 #include "berth/v1/model.pb.h"
 #include "k8shim/translate/objects.h"
 
-// Turns what the shim keeps into berth.v1. Pure functions. What runs is a fact that the core must not reject, so a
-// pod's last labels and anything's last extended resources are left out if they go beyond its limits.
+// Turns what the shim keeps into berth.v1. Pure functions. What runs is a fact that the core must not reject, so the
+// last labels, ports, tokens and extended resources are left out if they go beyond its limits.
 namespace berth::k8shim {
 
-v1::Node ToNode(const Node& node);
+v1::Node ToNode(const Node& node, const NodeTokens& tokens = {});
+v1::Namespace ToNamespace(const Namespace& space);
 v1::Shape ToShape(const Shape& shape);
 v1::Budget ToBudget(const Budget& budget);
 // `hints` may be null.

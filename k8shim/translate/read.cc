@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
 #include "k8shim/translate/membership.h"
+#include "k8shim/translate/pod_rules.h"
 #include "k8shim/translate/request.h"
 #include "k8shim/translate/rules.h"
 
@@ -23,7 +24,7 @@ bool IsPinned(Json metadata, Json spec) {
   const auto is_daemon_set = [](Json owner) { return owner["kind"].Text() == "DaemonSet"; };
   if (std::ranges::none_of(metadata["ownerReferences"].Items(), is_daemon_set)) return false;
   std::string node;
-  for (const NodeTerm& term : ReadConstraints(spec).node_affinity.value_or(std::vector<NodeTerm>())) {
+  for (const NodeTerm& term : ReadNodeRules(spec).node_affinity.value_or(std::vector<NodeTerm>())) {
     const auto named = std::ranges::find(term.names, Requirement::Operator::kIn, &Requirement::op);
     if (named == term.names.end() || (!node.empty() && node != named->values.front())) return false;
     node = named->values.front();
@@ -54,11 +55,16 @@ std::shared_ptr<const Condition> ReadCondition(Json status) {
   return nullptr;
 }
 
-std::shared_ptr<const Condition> FindObstacle(Json spec, const Request& request, const std::string& problem) {
+std::shared_ptr<const Condition> FindObstacle(Json spec, const Request& request, const Constraints& rules,
+                                              const std::string& problem) {
   if (!request.problem.empty()) return MakeCondition(kReasonRejected, request.problem);
   if (request.resources.size() > kMaxResources) {
     return MakeCondition(kReasonRejected, absl::StrCat("The pod requests ", request.resources.size(),
                                                        " kinds of resource; the most is ", kMaxResources, "."));
+  }
+  if (rules.ports.size() > kMaxPorts) {
+    return MakeCondition(kReasonRejected,
+                         absl::StrCat("The pod has ", rules.ports.size(), " host ports; the most is ", kMaxPorts, "."));
   }
   if (!problem.empty()) return MakeCondition(kReasonRejected, problem);
   const std::string rule = FindUnsupportedRule(spec);
@@ -98,14 +104,13 @@ std::optional<Pod> ReadPod(Json object, const std::vector<std::string>& schedule
   if (pod.bound()) {
     if (const Json end = metadata["deletionTimestamp"]; end.present())
       pod.end_time = std::max<int64_t>(ReadTime(end), 1);
-    std::vector<PodTerm> terms = ReadAntiAffinity(spec, pod.space);
-    if (!terms.empty()) pod.anti_affinity = std::make_shared<std::vector<PodTerm>>(std::move(terms));
+    shape.constraints = ReadRulesOfBoundPod(spec);
   } else {
-    shape.constraints = ReadConstraints(spec);
+    shape.constraints = ReadRulesOfWaitingPod(metadata, spec, *pod.labels, problem);
     pod.nominated_node = object["status"]["nominatedNodeName"].String();
     pod.resource_version = metadata["resourceVersion"].String();
     pod.condition = ReadCondition(object["status"]);
-    pod.obstacle = FindObstacle(spec, request, problem);
+    pod.obstacle = FindObstacle(spec, request, shape.constraints, problem);
   }
   shape.request = std::move(request.resources);
   pod.shape = std::make_shared<Shape>(std::move(shape));

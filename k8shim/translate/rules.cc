@@ -7,15 +7,13 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "common/utf8.h"
 #include "k8shim/translate/matching.h"
-#include "k8shim/translate/request.h"
 
 namespace berth::k8shim {
 namespace {
 
 using enum Requirement::Operator;
-
-constexpr absl::string_view kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
 
 // Volumes that need a claim, can conflict on a node, or count against its attach limit.
 constexpr std::array<absl::string_view, 10> kScheduledVolumes = {
@@ -57,22 +55,9 @@ bool IsLabelValue(const std::string& text) {
                           absl::ascii_isalnum(text.back()) && std::ranges::all_of(text, allowed));
 }
 
-std::optional<NodeTerm> ReadNodeTerm(Json json) {
-  NodeTerm term;
-  for (const Json expression : json["matchExpressions"].Items()) {
-    std::optional<Requirement> label = ReadRequirement(expression);
-    if (!label || !std::ranges::all_of(label->values, IsLabelValue)) return std::nullopt;
-    term.labels.push_back(*std::move(label));
-  }
-  for (const Json field : json["matchFields"].Items()) {
-    std::optional<Requirement> name = ReadRequirement(field);
-    if (!name || name->key != "metadata.name" || (name->op != kIn && name->op != kNotIn) || name->values.size() != 1) {
-      return std::nullopt;
-    }
-    term.names.push_back(*std::move(name));
-  }
-  if (term.labels.empty() && term.names.empty()) return std::nullopt;
-  return term;
+bool IsAboutLabels(const Requirement& requirement) {
+  return !requirement.key.empty() && requirement.key.size() <= kMaxNameBytes &&
+         std::ranges::all_of(requirement.values, IsLabelValue);
 }
 
 std::vector<Toleration> ReadTolerations(Json list) {
@@ -86,23 +71,6 @@ std::vector<Toleration> ReadTolerations(Json list) {
   return tolerations;
 }
 
-int64_t FindHostPort(Json container) {
-  for (const Json port : container["ports"].Items()) {
-    if (port["hostPort"].Int() > 0) return port["hostPort"].Int();
-  }
-  return 0;
-}
-
-int64_t FindHostPortOfPod(Json spec) {
-  for (const Json container : spec["containers"].Items()) {
-    if (const int64_t port = FindHostPort(container); port > 0) return port;
-  }
-  for (const Json container : spec["initContainers"].Items()) {
-    if (const int64_t port = FindHostPort(container); port > 0 && IsSidecar(container)) return port;
-  }
-  return 0;
-}
-
 }  // namespace
 
 Labels ReadLabels(Json map) {
@@ -114,14 +82,38 @@ Labels ReadLabels(Json map) {
   return labels;
 }
 
-Selector ReadLabelSelector(Json json) {
+Selector ReadLabelSelector(Json json, std::string* problem) {
   Selector selector;
-  for (const auto& [key, value] : ReadLabels(json["matchLabels"])) selector.push_back({key, kIn, {value}});
-  for (const Json expression : json["matchExpressions"].Items()) {
-    if (std::optional<Requirement> requirement = ReadRequirement(expression))
+  const auto add = [&](absl::string_view key, std::optional<Requirement> requirement) {
+    if (requirement && requirement->op != kGreaterThan && requirement->op != kLessThan && IsAboutLabels(*requirement)) {
       selector.push_back(*std::move(requirement));
-  }
+    } else if (problem != nullptr && problem->empty()) {
+      *problem =
+          absl::StrCat("the requirement on the label \"", RepairUtf8(key.substr(0, kMaxNameBytes)), "\" is not valid");
+    }
+  };
+  for (const auto& [key, value] : ReadLabels(json["matchLabels"])) add(key, Requirement{key, kIn, {value}});
+  for (const Json expression : json["matchExpressions"].Items())
+    add(expression["key"].Text(), ReadRequirement(expression));
   return selector;
+}
+
+std::optional<NodeTerm> ReadNodeTerm(Json json) {
+  NodeTerm term;
+  for (const Json expression : json["matchExpressions"].Items()) {
+    std::optional<Requirement> label = ReadRequirement(expression);
+    if (!label || !IsAboutLabels(*label)) return std::nullopt;
+    term.labels.push_back(*std::move(label));
+  }
+  for (const Json field : json["matchFields"].Items()) {
+    std::optional<Requirement> name = ReadRequirement(field);
+    if (!name || name->key != "metadata.name" || (name->op != kIn && name->op != kNotIn) || name->values.size() != 1) {
+      return std::nullopt;
+    }
+    term.names.push_back(*std::move(name));
+  }
+  if (term.labels.empty() && term.names.empty()) return std::nullopt;
+  return term;
 }
 
 std::vector<Taint> ReadTaints(Json node_spec) {
@@ -133,7 +125,7 @@ std::vector<Taint> ReadTaints(Json node_spec) {
   return taints;
 }
 
-Constraints ReadConstraints(Json pod_spec) {
+Constraints ReadNodeRules(Json pod_spec) {
   Constraints constraints{.node_selector = ReadLabels(pod_spec["nodeSelector"]),
                           .tolerations = ReadTolerations(pod_spec["tolerations"])};
   static const Taint kCordon{.key = "node.kubernetes.io/unschedulable", .effect = Effect::kNoSchedule};
@@ -147,31 +139,7 @@ Constraints ReadConstraints(Json pod_spec) {
   return constraints;
 }
 
-std::vector<PodTerm> ReadAntiAffinity(Json pod_spec, absl::string_view space) {
-  std::vector<PodTerm> terms;
-  for (const Json json : pod_spec["affinity"]["podAntiAffinity"][kRequired].Items()) {
-    if (!json["labelSelector"].present()) continue;
-    PodTerm& term = terms.emplace_back(PodTerm{.labels = ReadLabelSelector(json["labelSelector"])});
-    for (const Json name : json["namespaces"].Items()) term.namespaces.push_back(name.String());
-    if (json["namespaceSelector"].present()) {
-      term.namespace_selector = ReadLabelSelector(json["namespaceSelector"]);
-    } else if (term.namespaces.empty()) {
-      term.namespaces.emplace_back(space);
-    }
-  }
-  return terms;
-}
-
 std::string FindUnsupportedRule(Json pod_spec) {
-  const Json affinity = pod_spec["affinity"];
-  if (!affinity["podAffinity"][kRequired].Items().empty()) return "required pod affinity";
-  if (!affinity["podAntiAffinity"][kRequired].Items().empty()) return "required pod anti-affinity";
-  for (const Json spread : pod_spec["topologySpreadConstraints"].Items()) {
-    if (spread["whenUnsatisfiable"].Text() != "ScheduleAnyway") {
-      return absl::StrCat("topology spread with DoNotSchedule over ", spread["topologyKey"].Text());
-    }
-  }
-  if (const int64_t port = FindHostPortOfPod(pod_spec); port > 0) return absl::StrCat("host port ", port);
   for (const Json volume : pod_spec["volumes"].Items()) {
     for (const absl::string_view kind : kScheduledVolumes) {
       if (volume[kind].present()) return absl::StrCat(kind, " volume \"", volume["name"].Text(), "\"");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -7,22 +8,25 @@
 #include "k8shim/translate/json.h"
 #include "k8shim/translate/objects.h"
 
-// Reads placement rules from the specs of pods and nodes.
+// Reads selectors, and the rules that concern a pod and a node alone.
 namespace berth::k8shim {
+
+inline constexpr absl::string_view kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
 
 Labels ReadLabels(Json map);
 
-// A requirement that does not parse is left out, so that in doubt the selector matches more.
-Selector ReadLabelSelector(Json json);
+// A requirement that does not parse is left out, so that in doubt the selector matches more. The first such is
+// described in `problem`, if that is given and still empty.
+Selector ReadLabelSelector(Json json, std::string* problem = nullptr);
+
+// Nothing for a term that is empty or does not parse.
+std::optional<NodeTerm> ReadNodeTerm(Json json);
 
 std::vector<Taint> ReadTaints(Json node_spec);
 
-// An affinity term that is empty or does not parse matches no node, and so is left out.
-Constraints ReadConstraints(Json pod_spec);
-
-// The required anti-affinity of a pod in the namespace `space`. A requirement that does not parse is left out, so that
-// in doubt the term matches more pods.
-std::vector<PodTerm> ReadAntiAffinity(Json pod_spec, absl::string_view space);
+// The node selector, required node affinity and tolerations. An affinity term that is empty or does not parse matches
+// no node, and so is left out.
+Constraints ReadNodeRules(Json pod_spec);
 
 // The first hard rule of the pod that Berth cannot enforce, as in "host port 80". Empty if there is none.
 std::string FindUnsupportedRule(Json pod_spec);

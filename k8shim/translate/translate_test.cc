@@ -16,7 +16,7 @@ namespace {
 using ::testing::HasSubstr;
 
 // Members of a pod's JSON objects, which come before the defaults and so override them. They are written with single
-// quotes, and REQUIRED for requiredDuringSchedulingIgnoredDuringExecution.
+// quotes, and REQUIRED and PREFERRED for the long keys of affinity.
 struct Parts {
   std::string spec;
   std::string status;
@@ -24,7 +24,9 @@ struct Parts {
 };
 
 std::string Expand(const std::string& text) {
-  return absl::StrReplaceAll(text, {{"'", "\""}, {"REQUIRED", "\"requiredDuringSchedulingIgnoredDuringExecution\""}});
+  return absl::StrReplaceAll(text, {{"'", "\""},
+                                    {"REQUIRED", "\"requiredDuringSchedulingIgnoredDuringExecution\""},
+                                    {"PREFERRED", "\"preferredDuringSchedulingIgnoredDuringExecution\""}});
 }
 
 std::optional<Pod> TryRead(const Parts& parts) {
@@ -110,6 +112,8 @@ std::string Many(int count, const std::string& prefix) {
   return members;
 }
 
+std::string Repeat(size_t count, const std::string& item) { return absl::StrJoin(std::vector(count, item), ","); }
+
 TEST(ObstacleTest, NamesWhatKeepsAPodOutOfTheCore) {
   const std::string huge = "{" + Requests("'memory': '5Ei'") + "}";
   const struct {
@@ -123,11 +127,16 @@ TEST(ObstacleTest, NamesWhatKeepsAPodOutOfTheCore) {
       {{Containers(Cpu("lots"))}, "Rejected", "lots"},
       {{Containers("{" + Requests(Many(64, "a.io/r")) + "}")}, "Rejected", "65 kinds of resource"},
       {{.metadata = "'annotations': {'berth.dev/application': '" + std::string(510, 'x') + "'}"}, "Rejected", "512"},
-      {{"'affinity': {'podAffinity': {REQUIRED: [{}]}}"}, "Unsupported", "required pod affinity"},
-      {{"'affinity': {'podAntiAffinity': {REQUIRED: [{}]}}"}, "Unsupported", "required pod anti-affinity"},
-      {{"'topologySpreadConstraints': [{'whenUnsatisfiable': 'DoNotSchedule'}]"}, "Unsupported", "topology spread"},
-      {{Containers("{'ports': [{'containerPort': 1}, {'hostPort': 80}]}")}, "Unsupported", "host port 80"},
-      {{Containers("", "{'restartPolicy': 'Always', 'ports': [{'hostPort': 81}]}")}, "Unsupported", "host port 81"},
+      {{"'affinity': {'podAffinity': {REQUIRED: [{'labelSelector': {'matchLabels': {'a': 'b c'}}}]}}"},
+       "Rejected",
+       "pod affinity cannot be read: the requirement on the label \"a\""},
+      {{"'topologySpreadConstraints': [{'labelSelector': {'matchExpressions': [{'key': 'k', 'operator': 'In'}]}}]"},
+       "Rejected",
+       "topology spread cannot be read"},
+      {{"'affinity': {'nodeAffinity': {PREFERRED: [{'preference': {'matchFields': [{'key': 'k'}]}}]}}"},
+       "Rejected",
+       "preferred node affinity"},
+      {{Containers("{'ports': [" + Repeat(4097, "{'hostPort': 80}") + "]}")}, "Rejected", "4097 host ports"},
       {{"'volumes': [{'name': 'v', 'persistentVolumeClaim': {}}]"},
        "Unsupported",
        "persistentVolumeClaim volume \"v\""},
@@ -422,13 +431,77 @@ TEST(AntiAffinityTest, ReachesTheNamespacesThatItNames) {
       {"'labelSelector': {}, 'namespaceSelector': {'matchLabels': {'team': 'red'}}", false, true},
       {"'labelSelector': {}, 'namespaceSelector': {'matchLabels': {'team': 'red'}}, 'namespaces': ['ns']", true, true},
   };
-  const std::string prefix = kBound + ", 'affinity': {'podAntiAffinity': {REQUIRED: [{";
+  const std::string prefix = kBound + ", 'affinity': {'podAntiAffinity': {REQUIRED: [{'topologyKey': 'zone', ";
   for (const auto& c : cases) {
-    const PodTerm term = Read({prefix + c.term + "}]}}"}).anti_affinity->at(0);
-    EXPECT_EQ(Matches(term, neighbour, &none), c.neighbour) << c.term;
-    EXPECT_EQ(Matches(term, stranger, &red), c.stranger) << c.term;
+    const PodTerm term = Read({prefix + c.term + "}]}}"}).shape->constraints.anti_affinity.at(0);
+    EXPECT_EQ(Matches(term, neighbour, neighbour, &none), c.neighbour) << c.term;
+    EXPECT_EQ(Matches(term, neighbour, stranger, &red), c.stranger) << c.term;
   }
-  EXPECT_EQ(Read({prefix + "'topologyKey': 'zone'}]}}"}).anti_affinity, nullptr);
+  EXPECT_EQ(Read({prefix + "'namespaces': ['ns']}]}}"}).shape->constraints, Constraints());
+}
+
+std::string RulesOf(const Parts& parts) {
+  return absl::StrReplaceAll(ToShape(*Read(parts).shape).constraints().ShortDebugString(), {{"\"", "'"}});
+}
+
+TEST(PodRulesTest, ReachTheCoreAsData) {
+  const std::string term = "{'topologyKey': 'z', 'labelSelector': {}}";
+  const std::string spread = "'topologySpreadConstraints': [{'topologyKey': 'z', 'maxSkew': 2, ";
+  const std::pair<std::string, std::string> cases[] = {
+      {"'affinity': {'podAffinity': {REQUIRED: [{'topologyKey': 'z'}]}}", "affinity { topology_key: 'z' }"},
+      {"'affinity': {'podAntiAffinity': {REQUIRED: [{'topologyKey': 'z', 'labelSelector': {}, 'namespaces': ['x'], "
+       "'namespaceSelector': {}, 'matchLabelKeys': ['app']}]}}",
+       "anti_affinity { selector { } namespaces: 'x' namespace_selector { } topology_key: 'z' }"},
+      {spread + "'labelSelector': {}, 'minDomains': 3, 'nodeAffinityPolicy': 'Ignore', 'nodeTaintsPolicy': 'Honor'}]",
+       "spread { topology_key: 'z' max_skew: 2 min_domains: 3 ignores_node_selection: true honours_taints: true }"},
+      {spread + "'labelSelector': {}, 'matchLabelKeys': ['app', 'absent', 'app']}]",
+       "spread { selector { requirements { key: 'app' values: 'web' } } topology_key: 'z' max_skew: 2 }"},
+      {spread + "'whenUnsatisfiable': 'ScheduleAnyway'}]", "preferences { spread { topology_key: 'z' max_skew: 2 } }"},
+      {Containers("{'ports': [{'containerPort': 1}, {'hostPort': 80, 'hostIP': '0.0.0.0'}]}",
+                  "{'ports': [{'hostPort': 81}]}, "
+                  "{'restartPolicy': 'Always', 'ports': [{'hostPort': 82, 'protocol': 'UDP', 'hostIP': '::'}]}"),
+       "ports { number: 80 protocol: 'TCP' } ports { number: 82 protocol: 'UDP' address: '::' }"},
+      {"'affinity': {'podAffinity': {PREFERRED: [{'weight': 3, 'podAffinityTerm': " + term +
+           "}]}, 'podAntiAffinity': {PREFERRED: [{'weight': 4, 'podAffinityTerm': " + term + "}]}}",
+       "preferences { neighbours { weight: 3 term { selector { } topology_key: 'z' } } "
+       "neighbours { weight: -4 term { selector { } topology_key: 'z' } } }"},
+      {"'affinity': {'nodeAffinity': {PREFERRED: [{'weight': 1, 'preference': {}}, "
+       "{'weight': 5, 'preference': {'matchExpressions': [{'key': 'ssd', 'operator': 'Exists'}]}}]}}",
+       "preferences { nodes { weight: 5 term { labels { key: 'ssd' operator: EXISTS } } } }"},
+  };
+  for (const auto& [spec, want] : cases) {
+    EXPECT_EQ(RulesOf({.spec = spec, .metadata = "'labels': {'app': 'web'}"}), want) << spec;
+  }
+}
+
+TEST(PodRulesTest, ReplicasSpreadByDefaultAndShareOneShape) {
+  const auto replica = [](const std::string& kind, const std::string& index, const std::string& spec = "") {
+    return Parts{.spec = spec,
+                 .metadata = "'ownerReferences': [{'controller': true, 'kind': '" + kind +
+                             "'}], 'labels': {'app': 'db', 'apps.kubernetes.io/pod-index': '" + index + "'}"};
+  };
+  const std::string spread = "spread { selector { requirements { key: 'app' values: 'db' } } topology_key: '";
+  const std::string options = "' max_skew: 1 honours_taints: true by_default: true } ";
+  EXPECT_EQ(RulesOf(replica("StatefulSet", "0")), "preferences { " + spread + "kubernetes.io/hostname" + options +
+                                                      spread + "topology.kubernetes.io/zone" + options + "}");
+  EXPECT_EQ(*Read(replica("StatefulSet", "0")).shape, *Read(replica("StatefulSet", "1")).shape);
+  EXPECT_EQ(RulesOf(replica("Job", "0")), "");
+  EXPECT_EQ(RulesOf(replica("ReplicaSet", "0", "'topologySpreadConstraints': [{'topologyKey': 'z'}]")),
+            "spread { topology_key: 'z' }");
+}
+
+TEST(PodRulesTest, ABoundPodKeepsWhatRepelsOthersWithinTheCoresLimits) {
+  const std::string term = "{'topologyKey': 'z', 'labelSelector': {'matchLabels': {'a': 'b'}}}";
+  const std::string bound = kBound + ", 'nodeSelector': {'a': 'b'}, 'affinity': {'podAffinity': {REQUIRED: [" + term +
+                            "]}, 'podAntiAffinity': {REQUIRED: [";
+  EXPECT_EQ(RulesOf({bound + term + "]}}"}),
+            "anti_affinity { selector { requirements { key: 'a' values: 'b' } } topology_key: 'z' }");
+  EXPECT_EQ(RulesOf({bound + Repeat(257, term) + "]}}"}), "anti_affinity { selector { } topology_key: 'z' }");
+  EXPECT_EQ(
+      RulesOf({bound + "{'topologyKey': 'z', 'labelSelector': {}, 'namespaces': [" + Repeat(70000, "'x'") + "]}]}}"}),
+      "anti_affinity { selector { } namespace_selector { } topology_key: 'z' }");
+  const Pod many_ports = Read({kBound + "," + Containers("{'ports': [" + Repeat(5000, "{'hostPort': 80}") + "]}")});
+  EXPECT_EQ(ToShape(*many_ports.shape).constraints().ports_size(), 4096);
 }
 
 TEST(ProtocolTest, CarriesANode) {
