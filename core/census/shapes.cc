@@ -44,7 +44,12 @@ RelationRows AcquireRows(State& state, const ShapeSpec& spec, absl::string_view 
   }
   std::vector<std::string> all_keys;
   for (const Spread& spread : relations.spread) all_keys.push_back(spread.term.topology_key);
-  for (const Spread& spread : relations.spread) rows.spread.push_back(spread_tally(spread, all_keys));
+  for (const Spread& spread : relations.spread) {
+    rows.spread.push_back(spread_tally(spread, all_keys));
+    const SelectionId selection = AcquireSelection(state, {spread.term.tasks}, scope);
+    Hold(state, rows.guards.emplace_back(
+                    AcquireTally(state, Kind::kSpreadGuard, selection, spread.term.topology_key, {}, spread.max_skew)));
+  }
 
   for (const auto& [weight, term] : relations.preferred_neighbours) {
     rows.preferred_neighbours.push_back(weight > 0 ? tally(Kind::kAffinity, term)
@@ -84,10 +89,14 @@ Shape DescribeVariant(const State& state, const Shape& base, const Identity& ide
     const std::vector<TallyId>& guards = census.selections[id].guards;
     variant.guards.insert(variant.guards.end(), guards.begin(), guards.end());
   }
-  std::ranges::sort(variant.guards, [&](TallyId left, TallyId right) {
-    return std::tie(census.KeyOf(census.tallies[left]), left) < std::tie(census.KeyOf(census.tallies[right]), right);
+  std::ranges::sort(variant.guards, {}, [&](TallyId id) {
+    return std::tuple(census.tallies[id].kind, std::string_view(census.KeyOf(census.tallies[id])), id);
   });
   if (!base.rows) return variant;
+  // An ask that is spread alike counts the reservations itself.
+  std::erase_if(variant.guards, [&](TallyId id) {
+    return census.tallies[id].kind == Kind::kSpreadGuard && std::ranges::count(base.rows->guards, id) > 0;
+  });
   for (const auto* tallies : {&base.rows->affinity, &base.rows->spread, &base.rows->preferred_spread}) {
     for (const TallyId id : *tallies) {
       const SelectionId selection = census.tallies[id].selection;

@@ -11,6 +11,7 @@ void Count(const Census& census, Tally& tally, const Task& task, Presence change
   const bool spreads = tally.kind == Tally::Kind::kSpread;
   if (!domain || (spreads && (task.end_time != 0 || !census.regions[tally.region].nodes.Contains(SeatOf(task)))))
     return;
+  if (tally.kind == Tally::Kind::kSpreadGuard && change.reserved == 0) return;
   const auto entry = tally.domains.try_emplace(domain).first;
   const Presence before = entry->second;
   entry->second += change;
@@ -25,11 +26,12 @@ void Count(const Census& census, Tally& tally, const Task& task, Presence change
 }  // namespace
 
 TallyId AcquireTally(State& state, Tally::Kind kind, SelectionId selection, const std::string& topology_key,
-                     RegionId region) {
+                     RegionId region, uint32_t max_skew) {
   Census& census = state.census;
   std::string key(1, static_cast<char>(kind));
   AppendNumberToKey(selection.index, key);
   AppendNumberToKey(region.index, key);
+  AppendNumberToKey(max_skew, key);
   key += topology_key;
   const auto [id, added] = census.tallies.FindOrAdd(key);
   Tally& tally = census.tallies[id];
@@ -44,7 +46,7 @@ TallyId AcquireTally(State& state, Tally::Kind kind, SelectionId selection, cons
   tally.topology = AcquireTopology(state, topology_key);
   tally.region = region;
   // No task can hold a guard that is new.
-  if (kind == Tally::Kind::kGuard) return id;
+  if (tally.IsGuard()) return id;
   census.selections[selection].tallies.push_back(id);
   for (const IdentityId identity : IdentitiesIn(state, selection)) {
     for (const TaskId member : census.identity_tasks.Of(identity)) {

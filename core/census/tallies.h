@@ -7,9 +7,10 @@
 
 namespace berth {
 
-// Takes over the caller's hold on the selection, and on the region, which only spread has.
+// Takes over the caller's hold on the selection, and on the region, which only spread has. A spread's guard is
+// shared only among equal skews.
 TallyId AcquireTally(State& state, Tally::Kind kind, SelectionId selection, const std::string& topology_key,
-                     RegionId region = {});
+                     RegionId region = {}, uint32_t max_skew = 0);
 void Release(State& state, TallyId id);
 
 // Visits the tallies that would count the task, wherever it were.

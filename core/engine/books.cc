@@ -29,7 +29,7 @@ bool IsTight(const Quota& quota, const Resources& request) {
 void Books::Enter(TaskId id) {
   if (Task& task = state.tasks[id]; task.phase == Phase::kWaiting) {
     task.variant = AcquireVariant(state, task);
-    if (task.reserved_on && HasHardRelations(state.shapes[task.variant])) related_reservations_.Insert(id);
+    if (task.reserved_on && HasHardRelations(state.shapes[task.variant])) related_reservations.Insert(id);
   }
   Charge(state, id, 1);
   NoteLoadChange(id, true);
@@ -54,7 +54,7 @@ void Books::Withdraw(TaskId id) {
     untold_held.Erase(id);
   }
   Charge(state, id, -1);
-  related_reservations_.Erase(id);
+  related_reservations.Erase(id);
   NoteLoadChange(id, false);
   if (const ShapeId variant = std::exchange(state.tasks[id].variant, {})) Release(state, variant);
 }
@@ -91,7 +91,7 @@ void Books::NoteCensusChange(const Task& task, bool came) {
 }
 
 void Books::DoubtRelatedReservations() {
-  for (const TaskId ask : related_reservations_.ids()) doubted_reservations.Insert(ask);
+  for (const TaskId ask : related_reservations.ids()) doubted_reservations.Insert(ask);
 }
 
 void Books::DoubtReservationsOn(NodeId node) {

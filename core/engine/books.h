@@ -40,7 +40,7 @@ class Books {
 
   // Has the reservations on the node looked at again.
   void DoubtReservationsOn(NodeId node);
-  // The same for all whose rules depend on other tasks.
+  // The same for the related reservations.
   void DoubtRelatedReservations();
   // Call after a task that has a seat has been counted in the census, or taken out.
   void NoteCensusChange(const Task& task, bool came);
@@ -70,14 +70,13 @@ class Books {
   Deadlines<TaskId> leaving;                    // When each counts as overdue.
   IdSet<NodeId> being_vacated;                  // Where more is leaving than is reserved.
   std::map<std::string, Nanos> over_max_since;  // By queue.
+  IdSet<TaskId> related_reservations;           // Whose rules depend on other tasks.
   IdSet<TaskId> doubted_reservations;
   bool all_reservations_doubted = false;
   std::vector<Reservation> stored_reservations;  // From the snapshot under way.
 
  private:
   void NoteLoadChange(TaskId id, bool entered);
-
-  IdSet<TaskId> related_reservations_;
 };
 
 }  // namespace berth

@@ -7,6 +7,7 @@
 #include "core/preemption/over_max.h"
 #include "core/preemption/planner.h"
 #include "core/preemption/takeover.h"
+#include "core/reservation/reservation.h"
 
 namespace berth {
 namespace {
@@ -89,6 +90,9 @@ bool TryCohort(Books& books, const Cohort& cohort, std::string& obstacle, Effort
     obstacle = FindObstacle(state, ask, candidates, suspects, effort);
     return false;
   }
+  // Or two preemptors could take turns at spoiling each other's plans.
+  effort.Spend(kEffortPerAttempt * books.related_reservations.size());
+  if (WouldVoid(state, ask, plan->node, plan->victims, books.related_reservations.ids())) return false;
   CarryOut(books, ask, *plan,
            plan->victims.empty() ? Disruption::Reason{} : suspects.WarrantOf(plan->victims.back())->reason);
   return true;

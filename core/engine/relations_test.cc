@@ -224,5 +224,14 @@ TEST_F(RelationsTest, NothingIsStoppedIfAForeignPodWouldStillBeInTheWay) {
   EXPECT_THAT(TakeVictims(), IsEmpty());
 }
 
+TEST_F(RelationsTest, AVictimsReplacementCannotSpoilThePreemptorsSpread) {
+  Send({.nodes = {InZone("n3", "b", 0)}, .tasks = {Pod("low", "web", {}, "n1")}});
+  Add({WithPriority(10, Pod("high", "web", {.spread = {{Term("web", "zone")}}}))});
+  EXPECT_THAT(TakeVictims(), ElementsAre("low"));
+  EXPECT_THAT(Add({Pod("again", "web")}), IsEmpty());
+  EXPECT_THAT(Send({.releases = {"low"}}), ElementsAre("high@n1", "again@n2"));
+  EXPECT_THAT(TakeVictims(), IsEmpty());
+}
+
 }  // namespace
 }  // namespace berth

@@ -22,6 +22,7 @@ bool Helps(const Census& census, const Tally& tally, const Task& task, bool came
       return task.end_time == 0 && (!came || tally.now.AllReach(around.present, census.regions[tally.region].domains));
     case Tally::Kind::kAntiAffinity:
     case Tally::Kind::kGuard:
+    case Tally::Kind::kSpreadGuard:
       break;
   }
   return !came && around == Presence{};

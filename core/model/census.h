@@ -105,8 +105,9 @@ struct Tally {
   enum class Kind : uint8_t {
     kAffinity,
     kAntiAffinity,
-    kSpread,  // Only in its region, and without tasks that are ending.
-    kGuard,   // Not of the selected tasks, but of those whose anti-affinity is aimed at them.
+    kSpread,       // Only in its region, and without tasks that are ending.
+    kGuard,        // Not of the selected tasks, but of those whose anti-affinity is aimed at them.
+    kSpreadGuard,  // Likewise, of the reservations whose spread they could break.
   };
   std::string name;
   uint32_t users = 0;
@@ -120,6 +121,7 @@ struct Tally {
   Levels now;  // These two are kept only for spread.
   Levels eventually;
 
+  [[nodiscard]] bool IsGuard() const { return kind == Kind::kGuard || kind == Kind::kSpreadGuard; }
   [[nodiscard]] const Levels& LevelsAt(When when) const { return when == When::kNow ? now : eventually; }
 };
 
@@ -143,11 +145,11 @@ struct Pool {
   absl::flat_hash_map<NodeId, Presence> nodes;
 };
 
-// The rows for a shape's relations. Each list is parallel to the one in its spec.
+// The rows for a shape's relations. Each list but the guards is parallel to the one in its spec.
 struct RelationRows {
   std::vector<TallyId> affinity;
   std::vector<TallyId> anti_affinity;
-  std::vector<TallyId> guards;  // One for each term of anti-affinity.
+  std::vector<TallyId> guards;  // For its anti-affinity and its spread.
   std::vector<TallyId> spread;
   std::vector<TallyId> preferred_neighbours;
   std::vector<TallyId> preferred_spread;

@@ -37,6 +37,7 @@ enum class Rule : uint8_t {
   kAffinity = 25,
   kAntiAffinity = 26,
   kOthersAntiAffinity = 27,
+  kOthersSpread = 28,
 };
 
 struct Refusal {

@@ -39,7 +39,7 @@ struct Shape {
   // Only for a variant.
   ShapeId base;
   std::vector<SelectionId> own_selections;  // Those of its affinity and spread that its tasks are in.
-  std::vector<TallyId> guards;              // That are aimed at its tasks, in the order of their keys.
+  std::vector<TallyId> guards;              // That are aimed at its tasks, in the order of their kinds and keys.
 
   [[nodiscard]] bool IsIn(SelectionId selection) const { return std::ranges::count(own_selections, selection) > 0; }
 };

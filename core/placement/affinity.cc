@@ -11,11 +11,14 @@ bool IsFirst(const Census& census, const Shape& shape, When when) {
   });
 }
 
-std::optional<Objection> CheckAbsent(const Census& census, const std::vector<TallyId>& tallies, NodeId node, When when,
-                                     Rule rule) {
+std::optional<Objection> CheckAbsent(const Census& census, const std::vector<TallyId>& tallies, NodeId node,
+                                     When when) {
   for (const TallyId id : tallies) {
     const Tally& tally = census.tallies[id];
-    if (census.Around(tally, node).Taken(when) > 0) return Objection{rule, census.KeyOf(tally)};
+    if (census.Around(tally, node).Taken(when) == 0) continue;
+    if (!tally.IsGuard()) return Objection{Rule::kAntiAffinity, census.KeyOf(tally)};
+    return Objection{tally.kind == Tally::Kind::kGuard ? Rule::kOthersAntiAffinity : Rule::kOthersSpread,
+                     census.KeyOf(tally)};
   }
   return std::nullopt;
 }
@@ -35,11 +38,11 @@ std::optional<Objection> CheckAffinity(const State& state, const Shape& shape, N
 }
 
 std::optional<Objection> CheckAntiAffinity(const State& state, const Shape& shape, NodeId node, When when) {
-  return CheckAbsent(state.census, shape.rows->anti_affinity, node, when, Rule::kAntiAffinity);
+  return CheckAbsent(state.census, shape.rows->anti_affinity, node, when);
 }
 
-std::optional<Objection> CheckOthersAntiAffinity(const State& state, const Shape& shape, NodeId node, When when) {
-  return CheckAbsent(state.census, shape.guards, node, when, Rule::kOthersAntiAffinity);
+std::optional<Objection> CheckGuards(const State& state, const Shape& shape, NodeId node, When when) {
+  return CheckAbsent(state.census, shape.guards, node, when);
 }
 
 }  // namespace berth

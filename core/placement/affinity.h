@@ -14,7 +14,7 @@ namespace berth {
 [[nodiscard]] std::optional<Objection> CheckAffinity(const State& state, const Shape& shape, NodeId node, When when);
 [[nodiscard]] std::optional<Objection> CheckAntiAffinity(const State& state, const Shape& shape, NodeId node,
                                                          When when);
-[[nodiscard]] std::optional<Objection> CheckOthersAntiAffinity(const State& state, const Shape& shape, NodeId node,
-                                                               When when);
+// The anti-affinity of other tasks, and the spread of reservations.
+[[nodiscard]] std::optional<Objection> CheckGuards(const State& state, const Shape& shape, NodeId node, When when);
 
 }  // namespace berth

@@ -84,21 +84,23 @@ NodeId NodeFinder::Find(const State& state, ShapeId shape, Effort& effort) {
 NodeId NodeFinder::FindInTier(const State& state, const Shape& shape, const NodeSet& tier, Effort& effort) const {
   // When the best-ranked nodes will not do, walking past them soon costs more than a scan.
   const auto max_steps = static_cast<uint32_t>(kLeastSteps + (2 * tier.blocks().size()));
+  const Penalty floor = LeastPenalty(state, shape, tier, packs());
   bool passed_over = false;
   const NodeIndex::Found found = index_.First(room_.LanesOf(shape.request), max_steps, [&](NodeId node) {
     if (!tier.Contains(node) || !room_.Fits(shape.request, node)) return false;
     if (!shape.rows) return true;
     effort.Spend(kEffortPerRelations);
     if (CheckRelations(state, shape, node, When::kNow)) return false;
-    passed_over = PenaltyOf(state, shape, node, packs()) != Penalty{};
+    passed_over = PenaltyOf(state, shape, node, packs()) != floor;
     return !passed_over;
   });
   effort.Spend(found.steps);
-  return found.gave_up || passed_over ? FindByScan(state, shape, tier, effort) : found.node;
+  return found.gave_up || passed_over ? FindByScan(state, shape, tier, floor, effort) : found.node;
 }
 
-NodeId NodeFinder::FindByScan(const State& state, const Shape& shape, const NodeSet& tier, Effort& effort) const {
-  Best best;
+NodeId NodeFinder::FindByScan(const State& state, const Shape& shape, const NodeSet& tier, Penalty floor,
+                              Effort& effort) const {
+  Best best{.floor = floor};
   for (size_t block = 0; block < tier.blocks().size(); ++block) {
     uint64_t fitting = tier.blocks()[block];
     for (const Amount& need : shape.request) {
@@ -114,13 +116,13 @@ void NodeFinder::Consider(const State& state, const Shape& shape, NodeId node, T
   const auto loses = [&](const std::pair<Tier, Penalty>& standing) {
     return best.node && (standing == best.standing ? !index_.Before(node, best.node) : standing > best.standing);
   };
-  std::pair standing(tier, Penalty{});
+  std::pair standing(tier, best.floor);
   if (loses(standing)) return;
   if (shape.rows) {
     standing.second = PenaltyOf(state, shape, node, packs());
     if (loses(standing) || CheckRelations(state, shape, node, When::kNow)) return;
   }
-  best = {node, standing};
+  best = {node, standing, best.floor};
 }
 
 NodeId NodeFinder::FindAmong(const State& state, ShapeId shape, absl::Span<const NodeId> nodes, Effort& effort) {

@@ -41,11 +41,12 @@ class NodeFinder {
   struct Best {
     NodeId node;
     std::pair<Tier, Penalty> standing;
+    Penalty floor;  // No node has less.
   };
 
   void RankMovedNodes(const State& state, Effort& effort);
   NodeId FindInTier(const State& state, const Shape& shape, const NodeSet& tier, Effort& effort) const;
-  NodeId FindByScan(const State& state, const Shape& shape, const NodeSet& tier, Effort& effort) const;
+  NodeId FindByScan(const State& state, const Shape& shape, const NodeSet& tier, Penalty floor, Effort& effort) const;
   // Makes a node that has room the best, if it is better and passes the shape's relations.
   void Consider(const State& state, const Shape& shape, NodeId node, Tier tier, Best& best) const;
   [[nodiscard]] bool packs() const { return order_.policy == NodeOrder::Policy::kBinPack; }

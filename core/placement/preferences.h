@@ -17,7 +17,7 @@ struct Tier {
 
 [[nodiscard]] Tier TierOf(const Constraints& constraints, const NodeSpec& node);
 
-// Depends on other tasks. Never below zero, so a search can end at the first node that has none.
+// Depends on other tasks. Never below zero.
 struct Penalty {
   int64_t neighbours = 0;
   int64_t spread = 0;
@@ -26,5 +26,7 @@ struct Penalty {
 
 // For a variant. `packs` says that nodes are bin-packed.
 [[nodiscard]] Penalty PenaltyOf(const State& state, const Shape& shape, NodeId node, bool packs);
+// None of the nodes has less. It knows, for one, that a spread over zones cannot be met inside the one preferred zone.
+[[nodiscard]] Penalty LeastPenalty(const State& state, const Shape& shape, const NodeSet& nodes, bool packs);
 
 }  // namespace berth

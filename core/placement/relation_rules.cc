@@ -15,7 +15,7 @@ std::optional<Objection> CheckRelations(const State& state, const Shape& shape, 
     if (const auto objection = CheckTokensOnNode(state, shape, node, when)) return objection;
     if (const auto objection = CheckTokenLimits(state, shape, node, when)) return objection;
   }
-  for (const auto check : {CheckSpread, CheckAffinity, CheckAntiAffinity, CheckOthersAntiAffinity}) {
+  for (const auto check : {CheckSpread, CheckAffinity, CheckAntiAffinity, CheckGuards}) {
     if (const auto objection = check(state, shape, node, when)) return objection;
   }
   return std::nullopt;

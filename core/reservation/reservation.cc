@@ -9,6 +9,7 @@
 #include "core/placement/relation_rules.h"
 #include "core/queues/charges.h"
 #include "core/queues/limits.h"
+#include "core/reservation/trial.h"
 
 namespace berth {
 
@@ -29,6 +30,20 @@ Prospect ProspectOn(State& state, TaskId ask, NodeId node) {
                                                       : Prospect::kNone;
   ChargeReservation(state, ask, 1);
   return prospect;
+}
+
+bool WouldVoid(State& state, TaskId ask, NodeId node, const std::vector<TaskId>& victims,
+               const std::vector<TaskId>& others) {
+  Trial trial(state);
+  for (const TaskId victim : victims) trial.Stop(victim, {});
+  state.tasks[ask].reserved_on = node;
+  ChargeReservation(state, ask, 1);
+  const bool voids = std::ranges::any_of(others, [&](TaskId other) {
+    return ProspectOn(state, other, state.tasks[other].reserved_on) == Prospect::kNone;
+  });
+  ChargeReservation(state, ask, -1);
+  state.tasks[ask].reserved_on = {};
+  return voids;
 }
 
 Refusal ExplainReservation(const State& state, TaskId ask) {

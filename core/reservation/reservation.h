@@ -15,6 +15,11 @@ enum class Prospect : uint8_t { kNone, kEventually, kNow };
 // count against it. Leaves the state as it was.
 [[nodiscard]] Prospect ProspectOn(State& state, TaskId ask, NodeId node);
 
+// Whether a reservation for the ask, with these victims gone, would leave one of the others without prospect. Leaves
+// the state as it was.
+[[nodiscard]] bool WouldVoid(State& state, TaskId ask, NodeId node, const std::vector<TaskId>& victims,
+                             const std::vector<TaskId>& others);
+
 // Why an ask with a reservation waits.
 [[nodiscard]] Refusal ExplainReservation(const State& state, TaskId ask);
 

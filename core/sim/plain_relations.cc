@@ -158,10 +158,24 @@ std::optional<Cause> Neighbours::AntiAffinityObstacle(const NodeSpec& node) cons
   return keys.empty() ? std::nullopt : std::optional(Cause{Rule::kOthersAntiAffinity, *keys.begin()});
 }
 
+std::optional<Cause> Neighbours::ReservationObstacle(const NodeSpec& node) const {
+  const auto text = [](const Spread& spread) { return KeyOf(Relations{.spread = {{spread.term, spread.max_skew}}}); };
+  std::set<std::string> keys;
+  for (const Other& other : others_) {
+    for (const Spread& spread : other.task->shape->relations.spread) {
+      const std::string& key = spread.term.topology_key;
+      if (!other.reserved || !AreNear(other.node, node, key) || !Selects(spread.term, *other.task, ask_)) continue;
+      if (std::ranges::count(rules_.spread, text(spread), text) == 0) keys.insert(key);
+    }
+  }
+  return keys.empty() ? std::nullopt : std::optional(Cause{Rule::kOthersSpread, *keys.begin()});
+}
+
 std::optional<Cause> Neighbours::FirstObstacle(const NodeSpec& node) const {
   if (auto cause = ObstacleAnywhere()) return cause;
-  for (const auto rule : {&Neighbours::TokenObstacle, &Neighbours::LimitObstacle, &Neighbours::SpreadObstacle,
-                          &Neighbours::AffinityObstacle, &Neighbours::AntiAffinityObstacle}) {
+  for (const auto rule :
+       {&Neighbours::TokenObstacle, &Neighbours::LimitObstacle, &Neighbours::SpreadObstacle,
+        &Neighbours::AffinityObstacle, &Neighbours::AntiAffinityObstacle, &Neighbours::ReservationObstacle}) {
     if (auto cause = (this->*rule)(node)) return cause;
   }
   return when_ == When::kNow ? std::nullopt : Neighbours(world_, ask_, When::kNow).AffinityObstacle(node);

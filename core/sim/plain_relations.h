@@ -35,6 +35,7 @@ class Neighbours {
   [[nodiscard]] std::optional<Cause> SpreadObstacle(const NodeSpec& node) const;
   [[nodiscard]] std::optional<Cause> AffinityObstacle(const NodeSpec& node) const;
   [[nodiscard]] std::optional<Cause> AntiAffinityObstacle(const NodeSpec& node) const;
+  [[nodiscard]] std::optional<Cause> ReservationObstacle(const NodeSpec& node) const;
   // How many more the node's domain holds than the emptiest.
   [[nodiscard]] int64_t Skew(const Spread& spread, const std::vector<Spread>& together, const NodeSpec& node) const;
 

@@ -90,6 +90,8 @@ std::string Describe(const Refusal& refusal) {
       return absl::StrCat(refusal.nodes, " would break the pod anti-affinity over ", refusal.subject);
     case Rule::kOthersAntiAffinity:
       return absl::StrCat(refusal.nodes, " would break another pod's anti-affinity over ", refusal.subject);
+    case Rule::kOthersSpread:
+      return absl::StrCat(refusal.nodes, " would break a preempting pod's topology spread over ", refusal.subject);
   }
   return {};
 }
