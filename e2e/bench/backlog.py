@@ -4,6 +4,7 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
+from bench.rules import ZONE, Rules, check_hard_rules, zone_name
 from harness import books, objects
 from harness.api import PODS, Api, Json
 
@@ -26,11 +27,11 @@ class Backlog:
     pods: list[Json]
 
 
-def create_backlog(api: Api, nodes: int, pods: int, applications: int) -> Backlog:
+def create_backlog(api: Api, nodes: int, pods: int, applications: int, rules: Rules) -> Backlog:
     """Equal nodes, and waiting pods whose applications each have one size and one namespace."""
 
     def create_node(index: int) -> Json:
-        zone = {"topology.kubernetes.io/zone": f"zone-{index % 3}"}
+        zone = {ZONE: zone_name(index)}
         return api.create(objects.node(f"node-{index:05}", 64, resources={"memory": "256Gi"}, labels=zone))
 
     def create_pod(index: int) -> Json:
@@ -38,9 +39,9 @@ def create_backlog(api: Api, nodes: int, pods: int, applications: int) -> Backlo
         cpu, memory = SIZES[app % len(SIZES)]
         space = f"team-{app % NAMESPACES}"
         name = f"pod-{index:06}"
-        return api.create(
-            objects.pod(name, cpu, requests={"memory": memory}, namespace=space, application=f"app-{app}")
-        )
+        pod = objects.pod(name, cpu, requests={"memory": memory}, namespace=space, application=f"app-{app}")
+        pod["spec"] |= rules(app, pod["metadata"]["labels"])
+        return api.create(pod)
 
     for index in range(NAMESPACES):
         api.create(objects.namespace(f"team-{index}"))
@@ -49,9 +50,10 @@ def create_backlog(api: Api, nodes: int, pods: int, applications: int) -> Backlo
 
 
 def check_drained(api: Api, backlog: Backlog) -> None:
-    """Raises unless every pod is bound and no node is overfilled."""
+    """Raises unless every pod is bound, no node is overfilled and the hard rules hold."""
     by_node = defaultdict[str | None, list[Json]](list)
-    for pod in api.items(PODS):
+    pods = api.items(PODS)
+    for pod in pods:
         by_node[pod["spec"].get("nodeName")].append(pod)
     if by_node[None]:
         raise RuntimeError(f"{len(by_node[None])} pods are not bound")
@@ -59,3 +61,4 @@ def check_drained(api: Api, backlog: Backlog) -> None:
         name = node["metadata"]["name"]
         if min(books.free_room(node, by_node[name]).values(), default=0) < 0:
             raise RuntimeError(f"{name} is overfilled")
+    check_hard_rules(backlog.nodes, pods)

@@ -26,6 +26,11 @@ class CoreRun:
     def rate(self) -> float:
         return self.placements / self.seconds
 
+    def beyond(self, setup: "CoreRun") -> "CoreRun":
+        """Without the time of a run that only set the scene."""
+        placements = self.placements - setup.placements
+        return CoreRun(placements, self.seconds - setup.seconds, self.cpu - setup.cpu, self.peak_mebibytes)
+
 
 def _drive_once(driver: str, nodes: int, asks: int, more_flags: Sequence[str]) -> CoreRun:
     with tempfile.TemporaryDirectory() as directory:

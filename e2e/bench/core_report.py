@@ -1,0 +1,78 @@
+"""Compares the core's cost under several loads."""
+
+from collections.abc import Sequence
+
+from bench.core_alone import CoreRun, drive_core
+from bench.drain import Drain
+from bench.sizes import Sizes
+from bench.targets import Target
+from harness.table import print_table
+
+CORE_PARTS = ["core", "si", "queues", "rules", "shapes"]
+
+_QUEUED_APPLICATIONS = ("--applications", "10000")
+
+# By the name of their row in the table.
+Runs = dict[str, CoreRun]
+
+
+def _protocols(sizes: Sizes, runs: Runs, stock: Drain | None, with_si: bool) -> list[Target]:
+    targets = []
+    plain = runs["berth.v1"] = drive_core(sizes.nodes, sizes.asks)
+    if stock:
+        cheaper = stock.cpu_per_pod / plain.cpu_per_placement
+        targets.append(Target("kube-scheduler's CPU per pod / the core's", cheaper, 400))
+    if with_si:
+        si = runs["si.v1"] = drive_core(sizes.nodes, sizes.asks, driver="drive_si")
+        targets.append(Target("si.v1's rate / berth.v1's", si.rate / plain.rate, 0.5))
+    return targets
+
+
+def _queues(sizes: Sizes, runs: Runs) -> Target:
+    one = drive_core(sizes.nodes, sizes.asks, *_QUEUED_APPLICATIONS, "--namespaces", "1")
+    tree = drive_core(sizes.nodes, sizes.asks, *_QUEUED_APPLICATIONS, "--queue-tree")
+    runs |= {"10,000 applications, 1 queue": one, "10,000 applications, 1,000 queues": tree}
+    return Target("CPU with 1 queue / with 1,000", one.cpu / tree.cpu, 0.5)
+
+
+def _rules(sizes: Sizes, runs: Runs, running: int) -> Target:
+    """Reading the cluster is not charged to the placements, where it would hide what the rules cost."""
+    scene = ("--running", str(running))
+    setup = drive_core(sizes.nodes, 1, *scene)
+    costs = {}
+    for name, rules in {"plain": "none", "required": "required", "preferred": "preferred"}.items():
+        run = drive_core(sizes.nodes, sizes.asks, *scene, "--rules", rules).beyond(setup)
+        runs[f"{name}, {running:,} running"] = run
+        costs[name] = run.cpu_per_placement
+    return Target(f"The core's CPU, plain / required, {running:,} running", costs["plain"] / costs["required"], 0.25)
+
+
+def _shapes(sizes: Sizes, runs: Runs) -> Target:
+    """The nodes grow with the asks, so that a table of shapes by nodes would show. It would make the ratio 0.5."""
+    peaks = []
+    for divisor in (4, 2, 1):
+        nodes, asks = sizes.nodes // divisor, sizes.asks // divisor
+        run = runs[f"{asks:,} shapes, {nodes:,} nodes"] = drive_core(nodes, asks, "--rules", "own")
+        peaks.append(run.peak_mebibytes)
+    quarter, half, whole = peaks
+    return Target("Memory per shape, second quarter / second half", 2 * (half - quarter) / (whole - half), 0.75)
+
+
+def measure_core(parts: Sequence[str], sizes: Sizes, stock: Drain | None) -> list[Target]:
+    runs: Runs = {}
+    targets = []
+    if "core" in parts or "si" in parts:
+        targets += _protocols(sizes, runs, stock, with_si="si" in parts)
+    if "queues" in parts:
+        targets.append(_queues(sizes, runs))
+    if "rules" in parts:
+        targets += [_rules(sizes, runs, running) for running in (0, sizes.running)]
+    if "shapes" in parts:
+        targets.append(_shapes(sizes, runs))
+    rows = [
+        [name, f"{run.rate:,.0f}", f"{run.cpu_per_placement * 1e6:.2f}", f"{run.peak_mebibytes:.0f}"]
+        for name, run in runs.items()
+    ]
+    if rows:
+        print_table(["The core alone", "placements/s", "CPU each, µs", "peak memory, MiB"], rows)
+    return targets

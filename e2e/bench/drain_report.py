@@ -1,0 +1,78 @@
+"""Compares the contenders on each backlog."""
+
+from collections.abc import Mapping, Sequence
+
+from bench.contenders import CONTENDERS
+from bench.drain import Drain, drain
+from bench.rules import BACKLOGS
+from bench.sizes import Sizes
+from bench.targets import Target
+from harness.table import print_table
+
+# Ready-made bindings would break the rules, and no target needs kube-scheduler's rate with preferences.
+_RUNS_ON = {"berth": set(BACKLOGS), "kube-scheduler": {"plain", "required"}, "bindings": {"plain"}}
+
+# By backlog, then by contender.
+Drains = dict[str, dict[str, Drain]]
+
+
+def _show(backlog: str, drains: Mapping[str, Drain]) -> None:
+    def each_process(run: Drain) -> str:
+        return " + ".join(f"{seconds:.2f}" for seconds in run.cpu.values())
+
+    runs = drains.values()
+    print_table(
+        [f"The {backlog} backlog", *drains],
+        [
+            ["pods/s, from start", *(f"{run.pods_per_second:.0f}" for run in runs)],
+            ["CPU per pod, ms", *(f"{run.cpu_per_pod * 1e3:.3f}" for run in runs)],
+            ["peak memory, MiB", *(f"{run.peak_mebibytes:.0f}" for run in runs)],
+            ["first binding, s", *(f"{run.first_binding:.2f}" for run in runs)],
+            ["last binding, s", *(f"{run.last_binding:.2f}" for run in runs)],
+            ["CPU, s (core + shim)", *map(each_process, runs)],
+            ["writes per pod", *(f"{run.writes / run.pods:.2f}" for run in runs)],
+            ["etcd and API server CPU per pod, ms", *(f"{run.control_plane_cpu / run.pods * 1e3:.3f}" for run in runs)],
+            ["observer CPU per pod, ms", *(f"{run.observer_cpu / run.pods * 1e3:.3f}" for run in runs)],
+        ],
+    )
+    if "berth" in drains and "bindings" in drains:
+        share = drains["berth"].pods_per_second / drains["bindings"].pods_per_second
+        print(f"\nBerth reaches {share:.0%} of the ceiling.")
+
+
+def measure_drains(contenders: Sequence[str], backlogs: Sequence[str], sizes: Sizes) -> Drains:
+    drains: Drains = {backlog: {} for backlog in BACKLOGS}
+    for backlog, runs in drains.items():
+        for name, contender in CONTENDERS.items():
+            if backlog in backlogs and name in contenders and backlog in _RUNS_ON[name]:
+                print(f"{name}, {backlog}: {sizes.nodes} nodes, {sizes.pods} pods", flush=True)
+                runs[name] = drain(contender, sizes.nodes, sizes.pods, sizes.applications, BACKLOGS[backlog])
+        if runs:
+            print()
+            _show(backlog, runs)
+            print()
+    return drains
+
+
+def drain_targets(drains: Drains) -> list[Target]:
+    """Those for which both sides were measured."""
+    targets = []
+    for backlog, rate, cpu in [("plain", 2.5, 10), ("required", 12, 100)]:
+        berth, stock = drains[backlog].get("berth"), drains[backlog].get("kube-scheduler")
+        if berth and stock:
+            faster = berth.pods_per_second / stock.pods_per_second
+            targets += [
+                Target(f"Berth's pods/s / kube-scheduler's, {backlog}", faster, rate),
+                Target(
+                    f"kube-scheduler's CPU per pod / Berth's, {backlog}", stock.cpu_per_pod / berth.cpu_per_pod, cpu
+                ),
+            ]
+    plain, stock = drains["plain"].get("berth"), drains["plain"].get("kube-scheduler")
+    if plain and stock:
+        targets.append(Target("kube-scheduler's peak memory / Berth's", stock.peak_mebibytes / plain.peak_mebibytes, 2))
+    for backlog in ("required", "preferred"):
+        if plain and (ruled := drains[backlog].get("berth")):
+            targets.append(
+                Target(f"Berth's pods/s, {backlog} / plain", ruled.pods_per_second / plain.pods_per_second, 0.85)
+            )
+    return targets
