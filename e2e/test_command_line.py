@@ -47,6 +47,7 @@ def test_unknown_flag(fails, binary):
         (CORE, "--http", "127.0.0.1"),
         (SHIM, "--core", "127.0.0.1:port"),
         (SHIM, "--http", "127.0.0.1:-1"),
+        (SHIM, "--volume-timeout", "soon"),
     ],
 )
 def test_bad_value(fails, binary, flag, value):

@@ -32,6 +32,8 @@ ABSL_FLAG(std::vector<std::string>, scheduler_name, {"berth"},
 ABSL_FLAG(bool, leader_elect, false, "Must be false: run one shim for each cluster.");
 ABSL_FLAG(int, max_inflight_bindings, 64, "How many bindings may await the API server's answer at once.");
 ABSL_FLAG(int, status_writes_per_second, 100, "How many waiting pods may have their condition written in a second.");
+ABSL_FLAG(absl::Duration, volume_timeout, absl::Minutes(10),
+          "How long a placed pod holds its room while its claims are being bound.");
 
 namespace berth::k8shim {
 namespace {
@@ -71,6 +73,9 @@ std::string FindFlagMistake() {
     return absl::StrCat("--max-inflight-bindings must be between 1 and ", kMaxInflightBindings);
   }
   if (absl::GetFlag(FLAGS_status_writes_per_second) < 1) return "--status-writes-per-second must be at least 1";
+  const absl::Duration volume_timeout = absl::GetFlag(FLAGS_volume_timeout);
+  if (volume_timeout < absl::Seconds(1) || volume_timeout > absl::Hours(24))
+    return "--volume-timeout must be between 1s and 24h";
   return "";
 }
 
@@ -106,7 +111,8 @@ absl::Status Run(absl::Time start_time, StopSignals& signals) {
                             .max_unconfirmed = kMaxUnconfirmed},
                    .shim = {.max_inflight_bindings = absl::GetFlag(FLAGS_max_inflight_bindings),
                             .status_writes_per_second = absl::GetFlag(FLAGS_status_writes_per_second),
-                            .config_namespace = std::move(config_namespace)}});
+                            .config_namespace = std::move(config_namespace),
+                            .volume_timeout = absl::GetFlag(FLAGS_volume_timeout)}});
   const absl::StatusOr<std::unique_ptr<HttpServer>> http =
       HttpServer::Start(absl::GetFlag(FLAGS_http), std::bind_front(ServeProbe, std::ref(service)));
   if (!http.ok()) return http.status();

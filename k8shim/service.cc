@@ -21,8 +21,8 @@ Service::Service(Options options)
               result_ = std::move(why);
               loop_.Stop();
             }),
-      watches_(loop_, *api_, shim_.cache(), std::move(options.scheduler_names), options.shim.config_namespace,
-               [this](bool behind) { OnCacheBehind(behind); }) {}
+      watches_(loop_, *api_, shim_.cache(), shim_.storage(), std::move(options.scheduler_names),
+               options.shim.config_namespace, [this](bool behind) { OnCacheBehind(behind); }) {}
 
 absl::Status Service::Run() {
   loop_.Run();

@@ -7,6 +7,8 @@
 #include "absl/strings/str_cat.h"
 #include "berth/v1/scheduler.pb.h"
 #include "common/logging.h"
+#include "k8shim/binding/recheck.h"
+#include "k8shim/volumes/needs.h"
 
 namespace berth::k8shim {
 namespace {
@@ -33,6 +35,15 @@ Shim::Shim(ApiClient& api, Timers& timers, const Options& options, std::function
                .must_yield = [this] { return !MayWrite(); },
                .on_backlog_changed = [this] { PaceBindings(); }}),
       binder_(cache_, api, timers, *this, options.max_inflight_bindings),
+      volumes_(cache_, timers,
+               {.on_node_stale = [this](const Node& node) { SendNode(node); },
+                .on_pod_stale =
+                    [this](const PodPtr& pod) {
+                      claim_binder_.Review(pod->uid);
+                      Reconcile(pod);
+                    }}),
+      claim_binder_(cache_, volumes_.storage(), api, timers, *this, options.volume_timeout,
+                    [this] { return !MayWrite(); }),
       // A condition that is written beside a nomination would only meet a conflict.
       conditions_(cache_, api, timers, options.status_writes_per_second,
                   [this] { return !MayInform() || urgent_.busy(); }),
@@ -59,7 +70,7 @@ void Shim::OnStreamOpened(UpdateWriter& writer) {
   feed_.emplace(writer, cache_, applications_, timers_);
   for (const auto& [id, budget] : cache_.budgets()) feed_->SetBudget(budget);
   for (const auto& [name, space] : cache_.namespaces()) feed_->SetNamespace(space);
-  for (const auto& [name, node] : cache_.nodes()) feed_->SetNode(node);
+  for (const auto& [name, node] : cache_.nodes()) SendNode(node);
   for (const PodPtr& pod : cache_.Pods()) Reconcile(pod);
   if (std::exchange(ever_connected_, true)) return;
   timers_.After(std::max(start_ + kSettleAfterStart - timers_.Now(), kSettleAfterHello), [this] {
@@ -81,6 +92,7 @@ void Shim::OnStreamClosed() {
   configurator_.OnStreamClosed();
   evictor_.Clear();
   binder_.ForgetUnsent();
+  claim_binder_.ForgetFinished();
   for (const PodPtr& pod : cache_.Pods()) {
     if (AwaitsDecision(pod->uid)) conditions_.Withdraw(pod->uid);
   }
@@ -104,6 +116,7 @@ void Shim::OnPodChanged(const PodPtr& before, const PodPtr& after) {
     conditions_.OnPodChanged(uid);
   } else {
     binder_.Forget(uid);
+    claim_binder_.Forget(uid);
     conditions_.Forget(uid);
     nominator_.Forget(uid);
     evictor_.DropPlanOf(uid);
@@ -112,8 +125,9 @@ void Shim::OnPodChanged(const PodPtr& before, const PodPtr& after) {
   }
   if (after != nullptr) {
     Reconcile(after);
-  } else if (feed_) {
-    feed_->RemovePod(uid);
+  } else {
+    volumes_.ForgetPod(uid);
+    if (feed_) feed_->RemovePod(uid);
   }
   for (const PodPtr& pod : affected) Reconcile(pod);
   RefreshApplicationOf(before);
@@ -121,12 +135,13 @@ void Shim::OnPodChanged(const PodPtr& before, const PodPtr& after) {
 }
 
 void Shim::OnNodeChanged(const std::string& name, const Node* node) {
-  if (!feed_) return;
+  volumes_.OnNodeChanged(name, node == nullptr);
   if (node != nullptr) {
-    feed_->SetNode(*node);
-  } else {
-    feed_->RemoveNode(name);
+    SendNode(*node);
+    return;
   }
+  claim_binder_.OnNodeGone(name);
+  if (feed_) feed_->RemoveNode(name);
 }
 
 void Shim::OnNamespaceChanged(const std::string& name) {
@@ -161,7 +176,9 @@ void Shim::OnPriorityClassChanged(const std::string& name) {
 }
 
 std::string Shim::FindOtherObjection(const Pod& pod, const Node& node) const {
-  return pod.obstacle != nullptr ? "the pod may no longer be placed" : rivals_.FindObjection(pod, node);
+  if (pod.obstacle != nullptr) return "the pod may no longer be placed";
+  const std::string objection = rivals_.FindObjection(pod, node);
+  return objection.empty() ? FindVolumeObjection(volumes_.storage(), pod, node) : objection;
 }
 
 void Shim::OnBound(const Placement& placement) {
@@ -177,6 +194,7 @@ void Shim::OnBindFailed(const Placement& placement, const Binder::Failure& failu
     const bool outdated = failure.outdated && ++outdated_placements_[uid] <= kMaxOutdatedPlacements;
     feed_->Fail(uid, placement.attempt, failure.reason, outdated);
   }
+  claim_binder_.Forget(uid);
   conditions_.Withdraw(uid);
   const PodPtr pod = cache_.FindPod(uid);
   Reserve(*pod, "");
@@ -185,31 +203,65 @@ void Shim::OnBindFailed(const Placement& placement, const Binder::Failure& failu
 
 void Shim::OnBindStalled(const Placement& placement, const std::string& reason) {
   // As an allocation it keeps its room without counting against the limit of unconfirmed placements.
-  if (feed_) feed_->SetAllocation(cache_.FindPod(placement.uid), placement.node);
+  SendAllocation(cache_.FindPod(placement.uid), placement.node);
   conditions_.Want(placement.uid, MakeCondition(kReasonWaiting, absl::StrCat("The binding to node ", placement.node,
                                                                              " is being retried after: ", reason)));
 }
 
+void Shim::OnClaimsBound(const Placement& placement) {
+  conditions_.Withdraw(placement.uid);
+  binder_.Add(placement);
+}
+
+void Shim::OnClaimsSlow(const std::string& uid, std::shared_ptr<const Condition> condition) {
+  conditions_.Want(uid, std::move(condition));
+}
+
+void Shim::OnPauseChanged(const std::string& uid) { Reconcile(cache_.FindPod(uid)); }
+
+void Shim::SendNode(const Node& node) {
+  if (feed_) feed_->SetNode(node, volumes_.TokensOf(node.name));
+}
+
+void Shim::SendAllocation(const PodPtr& pod, const std::string& node) {
+  // Also without a stream, so that the changes that its claims wait for are still heard.
+  const PodPtr with_tokens = volumes_.AsPlaced(pod);
+  if (feed_) feed_->SetAllocation(with_tokens, node);
+}
+
 void Shim::Reconcile(const PodPtr& pod) {
   const std::string* node = pod->bound() ? &pod->node : binder_.SentNode(pod->uid);
-  if (node == nullptr && pod->obstacle != nullptr) {
-    HoldBack(*pod, pod->obstacle);
+  if (node == nullptr) node = claim_binder_.NodeOf(pod->uid);
+  if (node == nullptr) {
+    ReconcileWaiting(pod);
+  } else if (!pod->bound() && pod->claims.empty() && feed_ && feed_->IsAsk(pod->uid)) {
+    // A binding under way stays an ask on the stream that placed it, where the core is holding its room already.
+    feed_->SetAsk(pod, nominator_.NodeOf(*pod));
+  } else {
+    // A pod that waits for its claims thus leaves the window of unconfirmed placements.
+    SendAllocation(pod, *node);
+  }
+}
+
+void Shim::ReconcileWaiting(const PodPtr& pod) {
+  VolumeTracker::Waiting waiting =
+      pod->obstacle != nullptr ? VolumeTracker::Waiting{.obstacle = pod->obstacle} : volumes_.AsWaiting(pod);
+  if (waiting.obstacle == nullptr) waiting.obstacle = claim_binder_.PauseOf(pod->uid);
+  if (waiting.obstacle != nullptr) {
+    HoldBack(*pod, std::move(waiting.obstacle));
     return;
   }
   if (held_back_.erase(pod->uid) > 0) conditions_.Withdraw(pod->uid);
   if (!feed_) return;
   // The namespace has a watch of its own. Until that shows it, the pod could get past its queue and quota.
-  if (node == nullptr && cache_.FindNamespace(pod->space) == nullptr) {
+  if (cache_.FindNamespace(pod->space) == nullptr) {
     binder_.Forget(pod->uid);
     feed_->RemovePod(pod->uid);
     return;
   }
-  // A binding under way stays an ask on the stream that placed it, where the core is holding its room already.
-  if (node == nullptr || (!pod->bound() && feed_->IsAsk(pod->uid))) {
-    feed_->SetAsk(pod, nominator_.NodeOf(*pod));
-  } else {
-    feed_->SetAllocation(pod, *node);
-  }
+  const bool sent = feed_->SetAsk(waiting.pod, nominator_.NodeOf(*pod));
+  // Losing a volume to another pod is no sign that the core sees things differently.
+  if (sent && !pod->claims.empty()) outdated_placements_.erase(pod->uid);
 }
 
 void Shim::HoldBack(const Pod& pod, std::shared_ptr<const Condition> why) {
@@ -252,21 +304,45 @@ void Shim::Apply(const v1::Placement& placement) {
   if (!feed_ || !feed_->IsAsk(uid)) return;
   if (const std::string* node = binder_.SentNode(uid)) {
     // The pod was withdrawn and asked for again, and the earlier of its two placements is already under way.
-    feed_->SetAllocation(cache_.FindPod(uid), *node);
+    SendAllocation(cache_.FindPod(uid), *node);
     return;
   }
   conditions_.Withdraw(uid);
   nominator_.Suspend(uid);
   evictor_.DropPlanOf(uid);
   const Applications::Application* application = applications_.Find(placement.application());
-  binder_.Add({.uid = uid,
-               .node = placement.node(),
-               .attempt = placement.attempt(),
-               .application = placement.application(),
-               .queue = placement.queue(),
-               .user = placement.user(),
-               .groups = feed_->applications().NotePlacement(placement.application(), placement.user()),
-               .originator = application == nullptr ? "" : application->originator()});
+  CarryOut({.uid = uid,
+            .node = placement.node(),
+            .attempt = placement.attempt(),
+            .application = placement.application(),
+            .queue = placement.queue(),
+            .user = placement.user(),
+            .groups = feed_->applications().NotePlacement(placement.application(), placement.user()),
+            .originator = application == nullptr ? "" : application->originator()});
+}
+
+void Shim::CarryOut(Placement placement) {
+  const PodPtr pod = cache_.FindPod(placement.uid);
+  if (pod->claims.empty()) {
+    binder_.Add(std::move(placement));
+    return;
+  }
+  binder_.Forget(pod->uid);
+  // A volume made for the wrong node stays there, so the node is checked before that too.
+  const Node* node = cache_.FindNode(placement.node);
+  VolumePlan plan{.objection = FindObjection(*pod, placement.node, cache_, Ledger())};
+  if (plan.objection.empty()) plan.objection = rivals_.FindObjection(*pod, *node);
+  if (plan.objection.empty()) plan = PlanVolumes(volumes_.storage(), *pod, *node);
+  if (!plan.objection.empty()) {
+    // The core must know what is left for the pod before it decides again.
+    Reconcile(pod);
+    OnBindFailed(placement, {.reason = std::move(plan.objection), .outdated = true});
+  } else if (plan.choices.empty()) {
+    binder_.Add(std::move(placement));
+  } else {
+    claim_binder_.Add(std::move(placement), plan.choices);
+    Reconcile(pod);
+  }
 }
 
 void Shim::Apply(const v1::Waiting& waiting) {

@@ -19,6 +19,8 @@
 #include "k8shim/preemption/evictor.h"
 #include "k8shim/preemption/nominator.h"
 #include "k8shim/timers.h"
+#include "k8shim/volumes/claim_binder.h"
+#include "k8shim/volumes/tracker.h"
 #include "k8shim/writes/event_writer.h"
 #include "k8shim/writes/lane.h"
 #include "shimlib/stream_listener.h"
@@ -36,12 +38,16 @@ namespace berth::k8shim {
 // Joins the parts: decides from the cache and the bindings under way what the core should believe of each pod, and
 // hands the core's decisions to the parts that write. It writes nothing before its first stream, which must not open
 // until the cache is complete. Not thread-safe.
-class Shim final : public StreamListener, private Cache::Observer, private Binder::Listener {
+class Shim final : public StreamListener,
+                   private Cache::Observer,
+                   private Binder::Listener,
+                   private ClaimBinder::Listener {
  public:
   struct Options {
     int max_inflight_bindings = 0;
     int status_writes_per_second = 0;
     std::string config_namespace = "default";
+    absl::Duration volume_timeout = absl::Minutes(10);
   };
 
   // Nothing is written this soon after construction, so that the last writes of a killed predecessor show in the watch,
@@ -53,6 +59,7 @@ class Shim final : public StreamListener, private Cache::Observer, private Binde
   Shim(ApiClient& api, Timers& timers, const Options& options, std::function<void(absl::Status)> on_superseded);
 
   Cache& cache() { return cache_; }
+  Storage& storage() { return volumes_.storage(); }
   // Nothing is written while the cache is known to be behind.
   void SetCacheBehind(bool behind);
   // Sends no further request, for good.
@@ -78,7 +85,16 @@ class Shim final : public StreamListener, private Cache::Observer, private Binde
   void OnBindFailed(const Placement& placement, const Binder::Failure& failure) override;
   void OnBindStalled(const Placement& placement, const std::string& reason) override;
 
+  void OnClaimsBound(const Placement& placement) override;
+  void OnClaimsSlow(const std::string& uid, std::shared_ptr<const Condition> condition) override;
+  void OnPauseChanged(const std::string& uid) override;
+
+  void SendNode(const Node& node);
+  void SendAllocation(const PodPtr& pod, const std::string& node);
   void Reconcile(const PodPtr& pod);
+  void ReconcileWaiting(const PodPtr& pod);
+  // Binds the pod's claims first, if it has any that need it.
+  void CarryOut(Placement placement);
   void HoldBack(const Pod& pod, std::shared_ptr<const Condition> why);
   void RefreshApplicationOf(const PodPtr& pod);
   // An empty node ends the pod's reservation.
@@ -103,6 +119,8 @@ class Shim final : public StreamListener, private Cache::Observer, private Binde
   Applications applications_;
   Lane urgent_;
   Binder binder_;
+  VolumeTracker volumes_;
+  ClaimBinder claim_binder_;
   ConditionWriter conditions_;
   EventWriter events_;
   Nominator nominator_;

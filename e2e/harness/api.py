@@ -29,11 +29,12 @@ def collection_path(item: Json) -> str:
     """Where an object is created."""
     version, kind = item["apiVersion"], item["kind"].lower()
     namespace = item["metadata"].get("namespace")
+    plural = f"{kind[:-1]}ies" if kind.endswith("y") else f"{kind}es" if kind.endswith("s") else f"{kind}s"
     return "".join(
         [
             f"/apis/{version}" if "/" in version else f"/api/{version}",
             f"/namespaces/{namespace}" if namespace else "",
-            f"/{kind}es" if kind.endswith("s") else f"/{kind}s",
+            f"/{plural}",
         ]
     )
 

@@ -6,14 +6,6 @@
 namespace berth::k8shim {
 namespace {
 
-void SortBoundThenOldest(std::vector<PodPtr>& pods) {
-  std::ranges::sort(pods, [](const PodPtr& left, const PodPtr& right) {
-    if (left->bound() != right->bound()) return left->bound();
-    return std::tie(left->create_time, left->space, left->name) <
-           std::tie(right->create_time, right->space, right->name);
-  });
-}
-
 // The keys of `known` that no item of `listed` has.
 template <typename Map, typename Item, typename KeyOf>
 std::vector<std::string> Missing(const Map& known, const std::vector<Item>& listed, KeyOf key_of) {
@@ -28,6 +20,14 @@ std::vector<std::string> Missing(const Map& known, const std::vector<Item>& list
 }
 
 }  // namespace
+
+void SortBoundThenOldest(std::vector<PodPtr>& pods) {
+  std::ranges::sort(pods, [](const PodPtr& left, const PodPtr& right) {
+    if (left->bound() != right->bound()) return left->bound();
+    return std::tie(left->create_time, left->space, left->name) <
+           std::tie(right->create_time, right->space, right->name);
+  });
+}
 
 PodPtr Cache::Share(Pod pod) {
   shapes_.Share(pod.shape);

@@ -17,6 +17,8 @@ namespace berth::k8shim {
 
 using PodPtr = std::shared_ptr<const Pod>;
 
+void SortBoundThenOldest(std::vector<PodPtr>& pods);
+
 // The objects that the API server has shown. Not thread-safe.
 class Cache {
  public:

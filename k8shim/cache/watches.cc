@@ -1,5 +1,6 @@
 #include "k8shim/cache/watches.h"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -8,6 +9,7 @@
 #include "k8shim/translate/json.h"
 #include "k8shim/translate/namespaces.h"
 #include "k8shim/translate/read.h"
+#include "k8shim/volumes/read.h"
 
 namespace berth::k8shim {
 namespace {
@@ -15,9 +17,15 @@ namespace {
 // How long a watch that is open again is given to deliver what it missed.
 constexpr absl::Duration kCatchUp = absl::Milliseconds(100);
 
+class AnyWatch : public ObjectConsumer {
+ public:
+  [[nodiscard]] virtual bool synced() const = 0;
+  [[nodiscard]] virtual absl::string_view problem() const = 0;
+};
+
 // One kind of object, kept as `Item`.
 template <typename Item>
-class Watch final : public ObjectConsumer {
+class Watch final : public AnyWatch {
  public:
   struct Handlers {
     // Nothing for an object that is of no interest, which then counts as removed.
@@ -35,9 +43,9 @@ class Watch final : public ObjectConsumer {
   }
 
   [[nodiscard]] bool listing() const { return listing_; }
-  [[nodiscard]] bool synced() const { return reflector_->synced(); }
+  [[nodiscard]] bool synced() const override { return reflector_->synced(); }
 
-  [[nodiscard]] absl::string_view problem() const {
+  [[nodiscard]] absl::string_view problem() const override {
     return reflector_->problem().empty() && listing_ ? "the list is being read" : reflector_->problem();
   }
 
@@ -81,8 +89,23 @@ struct Watches::State {
   State(EventLoop& loop, std::function<void(bool)> tell) : on_behind(std::move(tell)), recovery(loop) {}
 
   void Report() const {
-    const bool others_listed = namespaces.synced() && config_maps.synced() && classes.synced() && budgets.synced();
+    const bool others_listed = namespaces.synced() && config_maps.synced() && classes.synced() && budgets.synced() &&
+                               std::ranges::all_of(storage, [](const auto& it) { return it.second->synced(); });
     on_behind(!others_listed || nodes.listing() || pods.listing() || recovery.pending());
+  }
+
+  // `kind` is the collection's name within `group`, which is the start of its path.
+  template <typename Item>
+  void WatchTable(EventLoop& loop, ApiClient& api, const std::string& group, const char* kind, Item (*read)(Json),
+                  Table<Item>& table) {
+    auto watch = std::make_unique<Watch<Item>>();
+    watch->Start(loop, api, {.path = group + ApiPath({kind})},
+                 {.read = read,
+                  .set = std::bind_front(&Table<Item>::Set, &table),
+                  .remove = [&table](Json metadata) { table.Remove(ReadId(metadata)); },
+                  .replace = std::bind_front(&Table<Item>::Replace, &table),
+                  .listing_changed = [this] { Report(); }});
+    storage.emplace_back(kind, std::move(watch));
   }
 
   // Looks again and again, until all has been well twice in a row.
@@ -105,10 +128,12 @@ struct Watches::State {
   Watch<Budget> budgets;
   Watch<Node> nodes;
   Watch<PodPtr> pods;
+  std::vector<std::pair<const char*, std::unique_ptr<AnyWatch>>> storage;
 };
 
-Watches::Watches(EventLoop& loop, ApiClient& api, Cache& cache, std::vector<std::string> scheduler_names,
-                 const std::string& config_namespace, std::function<void(bool)> on_behind)
+Watches::Watches(EventLoop& loop, ApiClient& api, Cache& cache, Storage& storage,
+                 std::vector<std::string> scheduler_names, const std::string& config_namespace,
+                 std::function<void(bool)> on_behind)
     : state_(std::make_unique<State>(loop, std::move(on_behind))) {
   const auto listing_changed = [this] { state_->Report(); };
   const auto failed = [this] {
@@ -142,6 +167,15 @@ Watches::Watches(EventLoop& loop, ApiClient& api, Cache& cache, std::vector<std:
                          .remove = [&cache](Json metadata) { cache.RemoveBudget(BudgetId(metadata)); },
                          .replace = std::bind_front(&Cache::ReplaceBudgets, &cache),
                          .listing_changed = listing_changed});
+  const std::string core_group = ApiPath({"api", "v1"});
+  const std::string storage_group = ApiPath({"apis", "storage.k8s.io", "v1"});
+  state_->WatchTable(loop, api, core_group, "persistentvolumeclaims", ReadClaim, storage.claims);
+  state_->WatchTable(loop, api, core_group, "persistentvolumes", ReadVolume, storage.volumes);
+  state_->WatchTable(loop, api, storage_group, "storageclasses", ReadStorageClass, storage.classes);
+  state_->WatchTable(loop, api, storage_group, "csinodes", ReadCsiNode, storage.csi_nodes);
+  state_->WatchTable(loop, api, storage_group, "csidrivers", ReadCsiDriver, storage.drivers);
+  state_->WatchTable(loop, api, storage_group, "csistoragecapacities", ReadStorageCapacity, storage.capacities);
+  state_->WatchTable(loop, api, storage_group, "volumeattachments", ReadAttachment, storage.attachments);
   state_->nodes.Start(loop, api, {.path = ApiPath({"api", "v1", "nodes"})},
                       {.read = ReadNode,
                        .set = std::bind_front(&Cache::SetNode, &cache),
@@ -178,6 +212,9 @@ std::string Watches::Problem() const {
   };
   for (const auto& [kind, problem] : problems) {
     if (!problem.empty()) return absl::StrCat(kind, ": ", problem);
+  }
+  for (const auto& [kind, watch] : state_->storage) {
+    if (!watch->problem().empty()) return absl::StrCat(kind, ": ", watch->problem());
   }
   return "";
 }

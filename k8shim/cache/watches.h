@@ -8,17 +8,18 @@
 #include "k8shim/cache/cache.h"
 #include "k8shim/client/api_client.h"
 #include "k8shim/client/event_loop.h"
+#include "k8shim/volumes/storage.h"
 
 namespace berth::k8shim {
 
-// Keeps a cache filled from the API server. A list reaches the cache whole, after its last page. Use it only on the
-// loop's thread; what it is given must outlive it.
+// Keeps a cache and the storage filled from the API server. A list reaches the cache whole, after its last page. Use it
+// only on the loop's thread; what it is given must outlive it.
 class Watches {
  public:
   // `on_behind` hears whether the cache is known to lack news of pods or nodes, which it does at first, during a list,
   // and from a failure until its watch has caught up. Of the other kinds only the first list is awaited. ConfigMaps
   // are read in `config_namespace`.
-  Watches(EventLoop& loop, ApiClient& api, Cache& cache, std::vector<std::string> scheduler_names,
+  Watches(EventLoop& loop, ApiClient& api, Cache& cache, Storage& storage, std::vector<std::string> scheduler_names,
           const std::string& config_namespace, std::function<void(bool)> on_behind);
   ~Watches();
   Watches(const Watches&) = delete;

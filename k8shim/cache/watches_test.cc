@@ -24,7 +24,9 @@ class WatchesTest : public ::testing::Test, protected ApiClient, protected Cache
     List("pods", TestPod{"a", 1, "n1"}.ToJson());
     Await("nodes").data("");
     Await("pods").data("");
-    for (const char* kind : {"namespaces", "configmaps", "priorityclasses", "poddisruptionbudgets"}) {
+    for (const char* kind : {"namespaces", "configmaps", "priorityclasses", "poddisruptionbudgets",
+                             "persistentvolumeclaims", "persistentvolumes", "storageclasses", "csinodes", "csidrivers",
+                             "csistoragecapacities", "volumeattachments"}) {
       EXPECT_TRUE(behind_) << kind;
       List(kind, "");
       Await(kind).data("");
@@ -80,7 +82,8 @@ class WatchesTest : public ::testing::Test, protected ApiClient, protected Cache
   bool behind_ = true;
   EventLoop loop_;
   Cache cache_{*this};
-  Watches watches_{loop_, *this, cache_, {"berth"}, "default", [this](bool behind) { behind_ = behind; }};
+  Storage storage_{[](const Topic& /*topic*/) {}};
+  Watches watches_{loop_, *this, cache_, storage_, {"berth"}, "default", [this](bool behind) { behind_ = behind; }};
 };
 
 TEST_F(WatchesTest, APodThatStopsBeingOfInterestIsRemoved) {

@@ -24,7 +24,7 @@ Feed::Feed(UpdateWriter& writer, const Cache& cache, const Applications& applica
       applications_(applications),
       application_feed_(writer, cache, applications, timers) {}
 
-void Feed::SetNode(const Node& node) { writer_.Add(ToNode(node)); }
+void Feed::SetNode(const Node& node, const NodeTokens& tokens) { writer_.Add(ToNode(node, tokens)); }
 
 void Feed::RemoveNode(absl::string_view name) { writer_.RemoveNode(name); }
 
@@ -82,12 +82,12 @@ absl::string_view Feed::ShapeRejection(absl::string_view uid) const {
   return work == work_.end() ? absl::string_view() : shapes_.at(work->second.shape_id);
 }
 
-void Feed::Set(const PodPtr& pod, const std::string& node, const std::string& reserved_node) {
+bool Feed::Set(const PodPtr& pod, const std::string& node, const std::string& reserved_node) {
   const Standing standing = StandingOf(*pod);
   Work& work = work_[pod->uid];
   if (work.pod != nullptr && work.node == node && work.standing == standing && Told(*work.pod) == Told(*pod)) {
     work.pod = pod;
-    return;
+    return false;
   }
   // An ask by itself never undoes an allocation.
   if (node.empty() && !work.node.empty()) writer_.Release(pod->uid);
@@ -104,6 +104,7 @@ void Feed::Set(const PodPtr& pod, const std::string& node, const std::string& re
   }
   const Work before = std::exchange(work, Work{pod, node, shape_id, standing});
   if (before.pod != nullptr) DropReferences(before);
+  return true;
 }
 
 Standing Feed::StandingOf(const Pod& pod) const {

@@ -25,7 +25,7 @@ class Feed {
 
   ApplicationFeed& applications() { return application_feed_; }
 
-  void SetNode(const Node& node);
+  void SetNode(const Node& node, const NodeTokens& tokens);
   void RemoveNode(absl::string_view name);
 
   void SetNamespace(const Namespace& space);
@@ -34,8 +34,9 @@ class Feed {
   void SetBudget(const Budget& budget);
   void RemoveBudget(absl::string_view id);
 
-  // A pod that was an allocation waits again. The core heeds `reserved_node` in a snapshot only.
-  void SetAsk(const PodPtr& pod, const std::string& reserved_node) { Set(pod, "", reserved_node); }
+  // A pod that was an allocation waits again. The core heeds `reserved_node` in a snapshot only. Returns whether
+  // anything was sent.
+  bool SetAsk(const PodPtr& pod, const std::string& reserved_node) { return Set(pod, "", reserved_node); }
   void SetAllocation(const PodPtr& pod, const std::string& node) { Set(pod, node, ""); }
   void RemovePod(absl::string_view uid);
   [[nodiscard]] bool IsAsk(absl::string_view uid) const;
@@ -57,7 +58,7 @@ class Feed {
     Standing standing;
   };
 
-  void Set(const PodPtr& pod, const std::string& node, const std::string& reserved_node);
+  bool Set(const PodPtr& pod, const std::string& node, const std::string& reserved_node);
   [[nodiscard]] Standing StandingOf(const Pod& pod) const;
   void DropReferences(const Work& work);
 

@@ -35,6 +35,12 @@ std::string Describe(const ApiRequest& request) {
   if (path.back() == "events") {
     return absl::StrCat("event ", body["reason"].Text(), " on ", body["regarding"]["name"].Text());
   }
+  if (path.at(2) == "persistentvolumes")
+    return absl::StrCat("give ", path.back(), " to ", body["spec"]["claimRef"]["name"].Text());
+  if (path.at(4) == "persistentvolumeclaims") {
+    return absl::StrCat("provision ", path.back(), " on ",
+                        body["metadata"]["annotations"][kSelectedNodeAnnotation].Text());
+  }
   if (path.at(4) == "configmaps") return request.verb == Verb::kPost ? "create configmap" : "update configmap";
   const std::string& pod = path.at(5);
   if (request.verb == Verb::kGet) return "get " + pod;

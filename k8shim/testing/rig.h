@@ -72,7 +72,8 @@ class Rig : private ApiClient, private Timers {
   v1::Update Heard();
 
   // The API server: the requests that await an answer, as in "bind a to n1", "get a", "patch a",
-  // "nominate a for n1", "evict a", "try evicting a", "event Preempted on a", "create configmap" or "update configmap".
+  // "nominate a for n1", "evict a", "try evicting a", "event Preempted on a", "create configmap", "update configmap",
+  // "give volume to claim" or "provision claim on n1".
   [[nodiscard]] Lines Requests() const;
   // The request must be one of those.
   [[nodiscard]] const ApiRequest& Request(const std::string& line) const;

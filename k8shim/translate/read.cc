@@ -7,6 +7,7 @@
 #include "absl/time/time.h"
 #include "k8shim/translate/membership.h"
 #include "k8shim/translate/pod_rules.h"
+#include "k8shim/translate/pod_volumes.h"
 #include "k8shim/translate/request.h"
 #include "k8shim/translate/rules.h"
 
@@ -55,8 +56,8 @@ std::shared_ptr<const Condition> ReadCondition(Json status) {
   return nullptr;
 }
 
-std::shared_ptr<const Condition> FindObstacle(Json spec, const Request& request, const Constraints& rules,
-                                              const std::string& problem) {
+std::shared_ptr<const Condition> FindObstacle(Json spec, const Pod& pod, const Request& request,
+                                              const Constraints& rules, const std::string& problem) {
   if (!request.problem.empty()) return MakeCondition(kReasonRejected, request.problem);
   if (request.resources.size() > kMaxResources) {
     return MakeCondition(kReasonRejected, absl::StrCat("The pod requests ", request.resources.size(),
@@ -66,10 +67,17 @@ std::shared_ptr<const Condition> FindObstacle(Json spec, const Request& request,
     return MakeCondition(kReasonRejected,
                          absl::StrCat("The pod has ", rules.ports.size(), " host ports; the most is ", kMaxPorts, "."));
   }
+  // A claim takes up to two tokens.
+  if (const size_t tokens = rules.tokens.size() + 2 * pod.claims.size(); tokens > kMaxTokens) {
+    return MakeCondition(kReasonRejected,
+                         absl::StrCat("The pod's volumes may need ", tokens, " tokens; the most is ", kMaxTokens, "."));
+  }
   if (!problem.empty()) return MakeCondition(kReasonRejected, problem);
-  const std::string rule = FindUnsupportedRule(spec);
-  if (rule.empty()) return nullptr;
-  return MakeCondition(kReasonUnsupported, absl::StrCat("Berth does not support this pod's ", rule, "."));
+  const auto devices = spec["resourceClaims"].Items();
+  if (devices.empty()) return nullptr;
+  return MakeCondition(kReasonUnsupported,
+                       absl::StrCat("Berth does not allocate devices, which this pod's resource claim \"",
+                                    devices.front()["name"].Text(), "\" needs."));
 }
 
 }  // namespace
@@ -110,8 +118,9 @@ std::optional<Pod> ReadPod(Json object, const std::vector<std::string>& schedule
     pod.nominated_node = object["status"]["nominatedNodeName"].String();
     pod.resource_version = metadata["resourceVersion"].String();
     pod.condition = ReadCondition(object["status"]);
-    pod.obstacle = FindObstacle(spec, request, shape.constraints, problem);
   }
+  ReadPodVolumes(spec, pod, shape.constraints.tokens);
+  if (!pod.bound()) pod.obstacle = FindObstacle(spec, pod, request, shape.constraints, problem);
   shape.request = std::move(request.resources);
   pod.shape = std::make_shared<Shape>(std::move(shape));
   return pod;

@@ -1,7 +1,6 @@
 #include "k8shim/translate/rules.h"
 
 #include <algorithm>
-#include <array>
 #include <optional>
 
 #include "absl/strings/ascii.h"
@@ -14,11 +13,6 @@ namespace berth::k8shim {
 namespace {
 
 using enum Requirement::Operator;
-
-// Volumes that need a claim, can conflict on a node, or count against its attach limit.
-constexpr std::array<absl::string_view, 10> kScheduledVolumes = {
-    "persistentVolumeClaim", "ephemeral", "awsElasticBlockStore", "azureDisk", "cinder",
-    "gcePersistentDisk",     "iscsi",     "portworxVolume",       "rbd",       "vsphereVolume"};
 
 std::optional<Effect> ReadEffect(absl::string_view text) {
   if (text.empty()) return Effect::kAny;
@@ -137,18 +131,6 @@ Constraints ReadNodeRules(Json pod_spec) {
     }
   }
   return constraints;
-}
-
-std::string FindUnsupportedRule(Json pod_spec) {
-  for (const Json volume : pod_spec["volumes"].Items()) {
-    for (const absl::string_view kind : kScheduledVolumes) {
-      if (volume[kind].present()) return absl::StrCat(kind, " volume \"", volume["name"].Text(), "\"");
-    }
-  }
-  if (const auto claims = pod_spec["resourceClaims"].Items(); !claims.empty()) {
-    return absl::StrCat("resource claim \"", claims.front()["name"].Text(), "\"");
-  }
-  return "";
 }
 
 }  // namespace berth::k8shim

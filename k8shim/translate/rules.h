@@ -28,7 +28,4 @@ std::vector<Taint> ReadTaints(Json node_spec);
 // no node, and so is left out.
 Constraints ReadNodeRules(Json pod_spec);
 
-// The first hard rule of the pod that Berth cannot enforce, as in "host port 80". Empty if there is none.
-std::string FindUnsupportedRule(Json pod_spec);
-
 }  // namespace berth::k8shim

@@ -137,11 +137,7 @@ TEST(ObstacleTest, NamesWhatKeepsAPodOutOfTheCore) {
        "Rejected",
        "preferred node affinity"},
       {{Containers("{'ports': [" + Repeat(4097, "{'hostPort': 80}") + "]}")}, "Rejected", "4097 host ports"},
-      {{"'volumes': [{'name': 'v', 'persistentVolumeClaim': {}}]"},
-       "Unsupported",
-       "persistentVolumeClaim volume \"v\""},
-      {{"'volumes': [{'ephemeral': {}}]"}, "Unsupported", "ephemeral"},
-      {{"'volumes': [{'iscsi': {}}]"}, "Unsupported", "iscsi"},
+      {{"'volumes': [" + Repeat(4097, "{'iscsi': {}}") + "]"}, "Rejected", "4097 tokens"},
       {{"'resourceClaims': [{'name': 'gpu'}]"}, "Unsupported", "resource claim \"gpu\""},
   };
   for (const auto& c : cases) {
@@ -472,6 +468,37 @@ TEST(PodRulesTest, ReachTheCoreAsData) {
   for (const auto& [spec, want] : cases) {
     EXPECT_EQ(RulesOf({.spec = spec, .metadata = "'labels': {'app': 'web'}"}), want) << spec;
   }
+}
+
+TEST(PodVolumesTest, InlineDisksAreTokensWhetherThePodWaitsOrRuns) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"'iscsi': {'iqn': 'q'}", "tokens { name: 'iSCSI target q' use: EXCLUSIVE_ON_NODE }"},
+      {"'rbd': {'pool': 'p', 'image': 'i', 'monitors': ['a', 'b'], 'readOnly': true}",
+       "tokens { name: 'RBD image p/i at a' } tokens { name: 'RBD image p/i at b' }"},
+      {"'gcePersistentDisk': {'pdName': 'd', 'readOnly': true}",
+       "tokens { name: 'GCE disk d' } tokens { name: 'volume d' pool: 'volumes of pd.csi.storage.gke.io' }"},
+      {"'awsElasticBlockStore': {'volumeID': 'aws://z/vol-1', 'readOnly': true}",
+       "tokens { name: 'EBS volume aws://z/vol-1' use: EXCLUSIVE_ON_NODE } "
+       "tokens { name: 'volume vol-1' pool: 'volumes of ebs.csi.aws.com' }"},
+      {"'csi': {'driver': 'd'}", ""},
+  };
+  for (const auto& [volume, want] : cases) {
+    EXPECT_EQ(RulesOf({"'volumes': [{" + volume + "}]"}), want);
+    EXPECT_EQ(RulesOf({kBound + ", 'volumes': [{" + volume + "}]"}), want);
+  }
+  const auto token_of = [](const std::string& iqn) {
+    return Read({"'volumes': [{'iscsi': {'iqn': '" + iqn + "'}}]"}).shape->constraints.tokens.at(0).name;
+  };
+  const std::string long_name(600, 'x');
+  EXPECT_LE(token_of(long_name).size(), kMaxNameBytes);
+  EXPECT_NE(token_of(long_name + "1"), token_of(long_name + "2"));
+}
+
+TEST(PodVolumesTest, EachClaimIsListedOnce) {
+  EXPECT_EQ(Read({"'volumes': [{'persistentVolumeClaim': {'claimName': 'p-v'}}, {'name': 'v', 'ephemeral': {}}, "
+                  "{'persistentVolumeClaim': {'claimName': 'a'}}]"})
+                .claims,
+            (std::vector<ClaimUse>{{"a", false}, {"p-v", true}}));
 }
 
 TEST(PodRulesTest, ReplicasSpreadByDefaultAndShareOneShape) {
