@@ -1,0 +1,1 @@
+"""Compares Berth with kube-scheduler on generated clusters. docs/conformance.md describes the method."""
