@@ -80,7 +80,7 @@ class Cluster:
         return next(iter(self.api.items(f"{CONFIG_MAPS}?fieldSelector=metadata.name=berth-last-accepted")), {})
 
     def wait_accepted(self, text: str) -> None:
-        wait_equal("the last accepted text", lambda: self.last_accepted().get("data"), {"queues.yaml": text})
+        wait_equal("the last accepted text", lambda: self.last_accepted().get("data", {}), {"queues.yaml": text})
 
     def events(self, item: Json) -> list[Json]:
         """Those about an object."""
