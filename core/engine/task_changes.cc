@@ -51,8 +51,10 @@ void Rewrite(Books& books, TaskId id, TaskSpec& spec, ApplicationId application)
   if (!is_ask) books.retries.Cancel(id);
   SetEndTime(books, id, spec.end_time);
   if (spec.create_time != 0) task.create_time = spec.create_time;
+  state.census.identity_tasks.Remove(id);
   task.identity = AcquireIdentity(state, spec.scope, spec.labels);
   task.shape = AcquireShape(state, spec.shape, spec.scope);
+  state.census.identity_tasks.Add(task.identity, id);
   task.application = application;
   task.priority = spec.priority;
   task.preemption = spec.preemption;
@@ -112,6 +114,7 @@ void ReleaseTask(Books& books, TaskId id) {
   NoteGone(books, id);
   DropReservation(state, id);
   state.application_tasks.Remove(id);
+  state.census.identity_tasks.Remove(id);
   state.tasks.Remove(id);
   old.GiveUp(books);
 }

@@ -169,7 +169,7 @@ struct Census {
   NamedTable<TokenId, Token> tokens;
   NamedTable<PoolId, Pool> pools;
   std::map<std::string, Scope> scopes;
-  Membership<IdentityId, TaskId> identity_tasks;  // Those that are charged.
+  Membership<IdentityId, TaskId> identity_tasks;  // Without one whose shape is being acquired.
 
   // A mark is a hash of a label or a scope. Identities are listed from the first selection on.
   absl::btree_set<std::pair<uint64_t, SelectionId>> selections_by_mark;

@@ -5,7 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/hash/hash.h"
 #include "absl/strings/string_view.h"
 
 namespace berth {
@@ -82,27 +83,56 @@ class NamedTable : private Table<IdType, Row> {
   using Base::begin, Base::end, Base::size, Base::Contains, Base::FirstFrom, Base::operator[];
 
   [[nodiscard]] IdType Find(absl::string_view name) const {
-    const auto found = ids_.find(name);
-    return found == ids_.end() ? IdType{} : found->second;
+    const auto found = ids_.find(ProbeFor(name));
+    return found == ids_.end() ? IdType{} : found->id;
   }
 
   // Also says whether the row is new.
   std::pair<IdType, bool> FindOrAdd(absl::string_view name) {
-    const auto [entry, added] = ids_.try_emplace(name);
-    if (added) {
-      entry->second = Base::Add();
-      (*this)[entry->second].name = entry->first;
-    }
-    return {entry->second, added};
+    const Probe probe = ProbeFor(name);
+    bool added = false;
+    const auto entry = ids_.lazy_emplace(probe, [&](const auto& construct) {
+      const IdType id = Base::Add();
+      (*this)[id].name.assign(name.data(), name.size());
+      construct(Entry{probe.hash, id});
+      added = true;
+    });
+    return {entry->id, added};
   }
 
   void Remove(IdType id) {
-    ids_.erase((*this)[id].name);
+    ids_.erase(ProbeFor((*this)[id].name));
     Base::Remove(id);
   }
 
  private:
-  absl::flat_hash_map<std::string, IdType> ids_;
+  // The index holds no names, so each is stored once, and growing reads none.
+  struct Entry {
+    size_t hash = 0;
+    IdType id;
+  };
+  struct Probe {
+    size_t hash = 0;
+    absl::string_view name;
+    const Base& rows;
+  };
+  struct Hash {
+    using is_transparent = void;
+    size_t operator()(const auto& key) const { return key.hash; }
+  };
+  struct Equal {
+    using is_transparent = void;
+    bool operator()(const Entry& left, const Entry& right) const { return left.id == right.id; }
+    bool operator()(const Entry& entry, const Probe& probe) const {
+      return entry.hash == probe.hash && probe.rows[entry.id].name == probe.name;
+    }
+  };
+
+  [[nodiscard]] Probe ProbeFor(absl::string_view name) const {
+    return {absl::Hash<absl::string_view>()(name), name, *this};
+  }
+
+  absl::flat_hash_set<Entry, Hash, Equal> ids_;
 };
 
 // One more column for another table's rows, kept by whoever needs it. Ids never written have the default value.

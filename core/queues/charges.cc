@@ -64,11 +64,6 @@ void NoteMostUsed(const State& state, Application& application) {
 
 void Charge(State& state, TaskId id, int sign) {
   const Task& task = state.tasks[id];
-  if (sign > 0) {
-    state.census.identity_tasks.Add(task.identity, id);
-  } else {
-    state.census.identity_tasks.Remove(id);
-  }
   if (task.phase == Phase::kWaiting) return ChargeWaiting(state, id, sign);
   CountInCensus(state, id, PresenceOf(task, sign));
   ChargeLoads(state, id, task.node, &Load::used, sign);
