@@ -6,7 +6,7 @@ BENCH_BINARIES := //core/bench:drive //core/bench:drive_si //e2e/bench:bind
 # What WORKSPACE links, and what compiles it.
 BUILD_PACKAGES := g++ pkgconf protobuf-compiler protobuf-compiler-grpc libabsl-dev libboost1.81-dev \
 	libcurl4-openssl-dev libgrpc++-dev libmimalloc-dev libprotobuf-dev libsimdjson-dev libspdlog-dev libssl-dev \
-	libre2-dev libyaml-cpp-dev libyaml-dev rapidjson-dev
+	libre2-dev libyaml-cpp-dev libyaml-dev prometheus-cpp-dev rapidjson-dev
 # WORKSPACE asks pkg-config about every library at once, so even a build without tests needs these.
 BUILD_PACKAGES += libgmock-dev libgtest-dev
 CONTROL_PLANE := python3 openssl etcd kube-apiserver

@@ -29,6 +29,7 @@ system_libraries(
         "grpc": ["grpc++"],
         "gtest_main": ["gmock_main"],
         "libyaml": ["yaml-0.1"],
+        "prometheus": ["prometheus-cpp-core"],
         "protobuf": ["protobuf"],
         "rapidjson": ["RapidJSON"],
         "re2": ["re2"],

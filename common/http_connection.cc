@@ -1,6 +1,8 @@
 #include "common/http_connection.h"
 
 #define ZLIB_CONST
+#include <sys/resource.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -14,7 +16,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "common/check.h"
+#include "common/websocket.h"
 
 namespace berth {
 namespace {
@@ -24,6 +28,8 @@ namespace http = boost::beast::http;
 constexpr size_t kSmallestGzipBody = 1024;
 constexpr size_t kReadBytes = size_t{16} << 10;
 constexpr std::chrono::seconds kLinger(2);
+constexpr int kStreamBufferBytes = 32 << 10;
+constexpr int kStreamNiceness = 10;
 
 TcpSocket::Deadline In(absl::Duration time) {
   return std::chrono::steady_clock::now() + absl::ToChronoMilliseconds(time);
@@ -51,6 +57,29 @@ std::string Gzip(absl::string_view plain) {
   deflateEnd(&stream);
   return packed;
 }
+
+// HTTP/1.0 has no chunks.
+class LineStream final : public HttpStream {
+ public:
+  LineStream(const TcpSocket& socket, absl::Duration io_timeout, bool chunked)
+      : socket_(socket), io_timeout_(io_timeout), chunked_(chunked) {}
+
+  bool Send(const std::vector<std::string>& lines) override {
+    open_ = open_ && (lines.empty() ? !socket_.PeerHasClosed() : Write(absl::StrJoin(lines, "\n") + "\n"));
+    return open_;
+  }
+  void End() { open_ = open_ && Write(""); }
+
+ private:
+  [[nodiscard]] bool Write(const std::string& text) const {
+    return socket_.Write(chunked_ ? absl::StrCat(absl::Hex(text.size()), "\r\n", text, "\r\n") : text, In(io_timeout_));
+  }
+
+  const TcpSocket& socket_;
+  const absl::Duration io_timeout_;
+  const bool chunked_;
+  bool open_ = true;
+};
 
 }  // namespace
 
@@ -106,6 +135,8 @@ std::optional<HttpRequest> HttpConnection::Receive() {
   for (const auto& field : message) {
     request.headers.emplace_back(absl::AsciiStrToLower(View(field.name_string())), View(field.value()));
   }
+  upgrade_.reset();
+  if (absl::EqualsIgnoreCase(request.Header("upgrade").value_or(""), "websocket")) upgrade_ = request.headers;
   return request;
 }
 
@@ -113,7 +144,7 @@ bool HttpConnection::Send(HttpResponse response) {
   http::response<http::empty_body> head;
   head.version(version_);
   head.result(static_cast<unsigned>(response.status));
-  head.keep_alive(keep_alive_);
+  head.keep_alive(keep_alive_ && !response.stream);
   head.set("X-Content-Type-Options", "nosniff");
   for (auto& [name, value] : response.headers) {
     head.insert(WithoutControls(std::move(name)), WithoutControls(std::move(value)));
@@ -128,14 +159,35 @@ bool HttpConnection::Send(HttpResponse response) {
   const bool has_body = head.result() != http::status::no_content && head.result() != http::status::not_modified;
   if (has_body) {
     head.set(http::field::content_type, WithoutControls(std::move(response.content_type)));
-    head.content_length(response.body.size());
+    if (response.stream) {
+      head.chunked(version_ >= 11);
+    } else {
+      head.content_length(response.body.size());
+    }
   }
 
   std::ostringstream text;
   text << head.base();
+  if (response.stream) {
+    SendStream(text.str(), response.stream);
+    return false;
+  }
   const TcpSocket::Deadline deadline = In(limits_.io_timeout);
   return socket_.Write(text.str(), deadline) &&
          (headers_only_ || !has_body || socket_.Write(response.body, deadline)) && keep_alive_;
+}
+
+void HttpConnection::SendStream(const std::string& head, const std::function<void(HttpStream&)>& serve) {
+  // Many streams must not take the processor from the program's own work. The thread ends with the connection.
+  setpriority(PRIO_PROCESS, gettid(), kStreamNiceness);
+  socket_.LimitSendBuffer(kStreamBufferBytes);
+  if (upgrade_ && !headers_only_) {
+    ServeWebSocket(socket_, *upgrade_, limits_.io_timeout, serve);
+  } else if (socket_.Write(head, In(limits_.io_timeout)) && !headers_only_) {
+    LineStream stream(socket_, limits_.io_timeout, version_ >= 11);
+    serve(stream);
+    stream.End();
+  }
 }
 
 void HttpConnection::Refuse(int status, const std::string& why) {

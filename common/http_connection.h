@@ -21,6 +21,7 @@ class HttpConnection {
   bool Send(HttpResponse response);
 
  private:
+  void SendStream(const std::string& head, const std::function<void(HttpStream&)>& serve);
   void Refuse(int status, const std::string& why);
 
   const TcpSocket& socket_;
@@ -32,6 +33,7 @@ class HttpConnection {
   bool headers_only_ = false;
   bool gzip_ = false;
   unsigned version_ = 11;
+  std::optional<HttpFields> upgrade_;  // Its headers, if it asked for a WebSocket.
 };
 
 }  // namespace berth

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <utility>
@@ -25,11 +26,22 @@ struct HttpRequest {
   [[nodiscard]] std::optional<absl::string_view> Header(absl::string_view lower_case_name) const;
 };
 
+// An answer without end, in lines. Each is a message of its own if the client asked for a WebSocket.
+class HttpStream {
+ public:
+  virtual ~HttpStream() = default;
+  // Lines have no newline of their own. With none, it only looks at the connection. False once the client has gone,
+  // or has read nothing for the server's I/O timeout.
+  virtual bool Send(const std::vector<std::string>& lines) = 0;
+};
+
 struct HttpResponse {
   int status = 200;
   std::string content_type = "application/json";
   HttpFields headers;  // Control characters in them are sent as spaces.
   std::string body;
+  // If set, it runs on the connection's thread in place of the body, and the connection ends with it.
+  std::function<void(HttpStream&)> stream;
 
   static HttpResponse Json(int status, std::string body);
   static HttpResponse Text(int status, std::string body);

@@ -11,10 +11,12 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "common/json_writer.h"
 #include "common/utf8.h"
 
 ABSL_FLAG(berth::LogLevel, log_level, berth::LogLevel::kInfo,
           "The least that is logged: debug, info, warning or error.");
+ABSL_FLAG(berth::LogFormat, log_format, berth::LogFormat::kText, "text, or json for one object on each line.");
 
 namespace berth {
 namespace {
@@ -34,8 +36,14 @@ constexpr std::array<LevelInfo, 4> kLevels = {{
 
 const LevelInfo& InfoOf(LogLevel level) { return kLevels.at(static_cast<size_t>(level)); }
 
+bool LogsJson() { return absl::GetFlag(FLAGS_log_format) == LogFormat::kJson; }
+
 void SetPattern(spdlog::logger& logger, absl::string_view program) {
-  logger.set_pattern(absl::StrCat("%Y-%m-%dT%H:%M:%S.%eZ %l ", program, ": %v"), spdlog::pattern_time_type::utc);
+  constexpr absl::string_view kTime = "%Y-%m-%dT%H:%M:%S.%eZ";
+  logger.set_pattern(
+      LogsJson() ? absl::StrCat(R"({"time":")", kTime, R"(","level":"%l","program":")", program, R"(","message":%v})")
+                 : absl::StrCat(kTime, " %l ", program, ": %v"),
+      spdlog::pattern_time_type::utc);
 }
 
 // Never destroyed, so that threads may log while the process exits.
@@ -58,7 +66,8 @@ void InitLogging(absl::string_view program) {
 bool LogEnabled(LogLevel level) { return Logger().should_log(InfoOf(level).spdlog_level); }
 
 void LogLine(LogLevel level, absl::string_view message) {
-  const std::string line = EscapeForLog(message);
+  std::string line = EscapeForLog(message);
+  if (LogsJson()) line = JsonWriter().String(line).Take();
   Logger().log(InfoOf(level).spdlog_level, spdlog::string_view_t(line));
 }
 
@@ -95,5 +104,14 @@ bool AbslParseFlag(absl::string_view text, LogLevel* level, std::string* error) 
 }
 
 std::string AbslUnparseFlag(LogLevel level) { return InfoOf(level).name; }
+
+bool AbslParseFlag(absl::string_view text, LogFormat* format, std::string* error) {
+  *format = absl::EqualsIgnoreCase(text, "json") ? LogFormat::kJson : LogFormat::kText;
+  if (absl::EqualsIgnoreCase(text, AbslUnparseFlag(*format))) return true;
+  *error = "expected text or json";
+  return false;
+}
+
+std::string AbslUnparseFlag(LogFormat format) { return format == LogFormat::kJson ? "json" : "text"; }
 
 }  // namespace berth

@@ -11,9 +11,10 @@
 namespace berth {
 
 enum class LogLevel : uint8_t { kDebug, kInfo, kWarning, kError };
+enum class LogFormat : uint8_t { kText, kJson };
 
-// Applies --log-level, which this library defines, and names the program in each line. Call it once, after parsing
-// flags and before any thread starts. Until then the level is kInfo.
+// Applies --log-level and --log-format, which this library defines, and names the program in each line. Call it once,
+// after parsing flags and before any thread starts. Until then the level is kInfo.
 void InitLogging(absl::string_view program);
 
 [[nodiscard]] bool LogEnabled(LogLevel level);
@@ -45,5 +46,7 @@ void LogError(const absl::FormatSpec<Args...>& format, const Args&... args) {
 
 bool AbslParseFlag(absl::string_view text, LogLevel* level, std::string* error);
 std::string AbslUnparseFlag(LogLevel level);
+bool AbslParseFlag(absl::string_view text, LogFormat* format, std::string* error);
+std::string AbslUnparseFlag(LogFormat format);
 
 }  // namespace berth

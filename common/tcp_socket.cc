@@ -106,6 +106,14 @@ void TcpSocket::Linger(Deadline deadline) const {
   }
 }
 
+bool TcpSocket::PeerHasClosed() const {
+  std::array<char, 4096> discarded{};
+  const ssize_t count = recv(fd_, discarded.data(), discarded.size(), MSG_DONTWAIT);
+  return count == 0 || (count < 0 && errno != EAGAIN);
+}
+
+void TcpSocket::LimitSendBuffer(int bytes) const { setsockopt(fd_, SOL_SOCKET, SO_SNDBUF, &bytes, sizeof bytes); }
+
 void TcpSocket::Shutdown() const { shutdown(fd_, SHUT_RDWR); }
 
 }  // namespace berth

@@ -41,6 +41,12 @@ class TcpSocket {
   void Linger(Deadline deadline) const;
   void Shutdown() const;
 
+  // Discards input, and says whether the peer has closed its side.
+  [[nodiscard]] bool PeerHasClosed() const;
+  // Bounds what the system holds for a peer that does not read.
+  void LimitSendBuffer(int bytes) const;
+  [[nodiscard]] int fd() const { return fd_; }
+
  private:
   [[nodiscard]] bool Await(int events, Deadline deadline) const;
 

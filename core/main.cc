@@ -28,7 +28,7 @@ std::string AbslUnparseFlag(NodeOrder::Policy policy) {
 }  // namespace berth
 
 ABSL_FLAG(berth::HostPort, listen, (berth::HostPort{"127.0.0.1", 9090}), "Where to serve gRPC, for shims.");
-ABSL_FLAG(berth::HostPort, http, (berth::HostPort{"127.0.0.1", 9080}), "Where to serve REST and /healthz.");
+ABSL_FLAG(berth::HostPort, http, (berth::HostPort{"127.0.0.1", 9080}), "Where to serve REST, /metrics and /healthz.");
 ABSL_FLAG(berth::NodeOrder::Policy, node_order, berth::NodeOrder::Policy::kSpread,
           "Which of the nodes that fit to choose: spread (the least loaded) or binpack (the most loaded). "
           "A nodesortpolicy in the configuration wins.");
@@ -49,9 +49,11 @@ int main(int argc, char** argv) {
     berth::LogError("--finished-application-age must not be negative");
     return 2;
   }
+  berth::events::Service events;
   berth::Host host({.node_policy = absl::GetFlag(FLAGS_node_order),
                     .finished_age = absl::ToInt64Nanoseconds(finished_age),
-                    .finished_count = absl::GetFlag(FLAGS_finished_application_count)});
+                    .finished_count = absl::GetFlag(FLAGS_finished_application_count)},
+                   &events);
   absl::StatusOr<std::unique_ptr<berth::ConfigFile>> opened = nullptr;
   if (const std::string path = absl::GetFlag(FLAGS_config); !path.empty()) opened = berth::ConfigFile::Open(path);
   if (!opened.ok()) {
@@ -59,7 +61,7 @@ int main(int argc, char** argv) {
     return 1;
   }
   if (*opened) host.SetConfigFile((*opened)->current(), absl::ToUnixNanos(absl::Now()));
-  const auto rpc = berth::RpcServer::Start(absl::GetFlag(FLAGS_listen), host);
+  const auto rpc = berth::RpcServer::Start(absl::GetFlag(FLAGS_listen), host, events);
   if (!rpc.ok()) {
     berth::LogError("--listen: %s", rpc.status().message());
     return 1;
@@ -70,7 +72,7 @@ int main(int argc, char** argv) {
   history.Start((*rpc)->reader());
   const auto http = berth::HttpServer::Start(
       absl::GetFlag(FLAGS_http), [&](const berth::HttpRequest& request, const berth::HttpResponder& respond) {
-        respond(berth::AnswerRest((*rpc)->reader(), history, request));
+        respond(berth::AnswerRest((*rpc)->reader(), history, events, request));
       });
   if (!http.ok()) {
     berth::LogError("--http: %s", http.status().message());
@@ -79,5 +81,6 @@ int main(int argc, char** argv) {
   berth::LogInfo("serving gRPC on %s and HTTP on %s", (*rpc)->address().ToString(), (*http)->address().ToString());
   signals.Wait();
   berth::LogInfo("stopping");
+  events.Stop();
   return 0;
 }

@@ -168,7 +168,7 @@ def test_finished_pods_give_back_their_quota_once(cluster):
     cluster.wait_bound("c")
     cluster.delete("a", "b")
     cluster.create(asking("etl", "d", 1))
-    cluster.wait_refused("d", "0 of 6 is left")
+    cluster.wait_refused("d", "6 of 6 in use")
     cluster.restart()
     wait_usage(cluster, {"root.etl": 6000})
     assert cluster.node_of("d") is None

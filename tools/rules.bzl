@@ -30,6 +30,23 @@ def berth_test(name, deps = [], size = "small", **kwargs):
         **kwargs
     )
 
+def berth_thread_test(name, deps = [], **kwargs):
+    """A test under ThreadSanitizer, which watches only the code among its own sources.
+
+    Args:
+      name: The test's name.
+      deps: Libraries, which must not synchronise threads by means of their own atomics.
+      **kwargs: As for cc_test.
+    """
+    cc_test(
+        name = name,
+        copts = _WARNINGS + ["-O1", "-g", "-fsanitize=thread"],
+        linkopts = ["-fsanitize=thread"],
+        deps = deps + ["@system//:gtest_main"],
+        size = "small",
+        **kwargs
+    )
+
 def berth_proto(name, src, imports = [], deps = [], service = False):
     """Generates `name` (messages) and, for a service, `name`_grpc. Include them as "berth/v1/x.pb.h".
 

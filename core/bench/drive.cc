@@ -11,6 +11,7 @@
 #include "absl/flags/flag.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_split.h"
 #include "berth/v1/scheduler.grpc.pb.h"
 #include "common/flags.h"
 #include "core/bench/workload.h"
@@ -26,6 +27,7 @@ ABSL_FLAG(
     std::string, rules, "none",
     "What each application's asks carry: none; required (host anti-affinity and zone spread); preferred (the same "
     "as preferences, and a preferred zone); own (required, and a size and an anti-affinity term of each ask's own).");
+ABSL_FLAG(std::vector<std::string>, settings, {}, "Settings for the core, such as event.trackingEnabled=false.");
 ABSL_FLAG(int, running, 0, "How many foreign allocations, with labels of their own, are on the nodes beforehand.");
 
 namespace berth {
@@ -130,6 +132,10 @@ std::deque<v1::Update> MakeSnapshot() {
   updates.back().mutable_hello()->set_epoch(1);
   updates.back().mutable_hello()->set_shim("drive");
   if (absl::GetFlag(FLAGS_queue_tree)) updates.back().mutable_configuration()->set_queues_yaml(workload::QueueTree());
+  for (const std::string& setting : absl::GetFlag(FLAGS_settings)) {
+    const std::pair<std::string, std::string> parts = absl::StrSplit(setting, '=');
+    (*updates.back().mutable_configuration()->mutable_settings())[parts.first] = parts.second;
+  }
   const auto add = [&](int count, const auto& add_item) {
     for (int i = 0; i < count; ++i) add_item(i, i % kItemsPerMessage == 0 ? updates.emplace_back() : updates.back());
   };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/history/records.h"
 #include "core/queues/accounts.h"
 #include "core/queues/placement_rules.h"
 #include "core/queues/queue_tree.h"
@@ -87,6 +88,7 @@ void Reconfigure(Books& books, std::shared_ptr<const PartitionConfig> config, st
     LeaveQueue(state, id);
     to_admit.push_back(id);
   }
+  RecordLimitChanges(state, state.config.get(), config.get());
   state.config = std::move(config);
   state.config_problem = std::move(problem);
   ConfigureQueues(state);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/engine/admission.h"
+#include "core/history/records.h"
 #include "core/queues/accounts.h"
 #include "core/queues/queue_tree.h"
 
@@ -12,9 +13,16 @@ namespace {
 // A job whose next pod comes within this time is still the same job.
 constexpr Nanos kCompletingTime = 30 * kSecond;
 
-void Announce(Books& books, const std::string& application, Stage stage) {
+void Announce(Books& books, const ApplicationSpec& application, absl::string_view queue, Stage stage) {
+  RecordStage(books.state, application, queue, stage);
   if (books.session.wants_application_updates)
-    books.said.application_updates.push_back({application, stage, books.now});
+    books.said.application_updates.push_back({application.id, stage, books.now});
+}
+
+void CountStage(State& state, QueueId queue, Stage stage) {
+  if (stage == Stage::kAccepted) ++state.counters.accepted_applications;
+  if (stage == Stage::kRejected) ++state.counters.rejected_applications;
+  if (stage == Stage::kCompleted && queue) ++state.queues[queue].counters.completed_applications;
 }
 
 void MoveTo(Books& books, ApplicationId id, Stage stage) {
@@ -25,7 +33,10 @@ void MoveTo(Books& books, ApplicationId id, Stage stage) {
   life.stage = stage;
   if (life.changes.size() == Life::kMaxChanges) life.changes.erase(life.changes.begin());
   life.changes.push_back({books.now, stage});
-  Announce(books, books.state.applications[id].name, stage);
+  const Application& application = books.state.applications[id];
+  CountStage(books.state, application.queue, stage);
+  Announce(books, application.spec,
+           application.queue ? books.state.queues[application.queue].name : absl::string_view(), stage);
 }
 
 // The stage itself if there is no reason to move.
@@ -65,7 +76,7 @@ void DropOldFinished(Books& books) {
   auto& finished = books.state.finished;
   while (!finished.empty() &&
          (finished.size() > books.options.finished_count || ExpiryOf(books, finished.front()) <= books.now)) {
-    Announce(books, finished.front().spec.id, Stage::kExpired);
+    Announce(books, finished.front().spec, finished.front().queue, Stage::kExpired);
     finished.pop_front();
     ++books.state.finished_dropped;
   }
@@ -78,6 +89,8 @@ void BeginLife(Books& books, ApplicationId id) {
   Application& application = books.state.applications[id];
   application.life = {.changes = {{books.now, Stage::kNew}}};
   application.sequence = ++books.state.last_sequence;
+  ++books.state.counters.submitted_applications;
+  RecordStage(books.state, application.spec, "", Stage::kNew);
   Admit(books.state, id);
   Resume(books, id);
   ApplyQueueQuota(books, id);
@@ -119,6 +132,8 @@ void EndLife(Books& books, ApplicationId id) {
     DropOldFinished(books);
   }
   Suspend(books, id);
+  application.blocked_by.reset();
+  RecordApplication(state, id, {{events::Type::kApplication, events::Change::kRemove}});
   LeaveQueue(state, id);
   application.life = {.stage = Stage::kCompleted};
   application.refusal = nullptr;

@@ -87,6 +87,7 @@ std::optional<Dispatcher::Choice> Dispatcher::Next(const State& state, Effort& e
     if (const auto excess = CheckAccount(state, cohort.key.account, DemandOf(state, cohort), When::kNow)) {
       Park(state, id);
       over_quota_.Add(excess->quota, id);
+      ++refused_by_quotas_[id];
       continue;
     }
     const bool revived = revived_.Contains(shape);
@@ -114,7 +115,10 @@ void Dispatcher::WakeForLoosenedQuotas(const State& state, Effort& effort) {
     effort.Spend(over_quota_.Of(quota).size());
     for (size_t i = over_quota_.Of(quota).size(); i-- > 0;) {
       const CohortId id = over_quota_.Of(quota)[i];
-      if (CheckQuota(state, quota, DemandOf(state, backlog_.cohorts()[id]), When::kNow)) continue;
+      if (CheckQuota(state, quota, DemandOf(state, backlog_.cohorts()[id]), When::kNow)) {
+        ++refused_by_quotas_[id];
+        continue;
+      }
       over_quota_.Remove(id);
       Offer(state, id);
       effort.Spend(kEffortPerCohort);
@@ -139,6 +143,7 @@ void Dispatcher::Park(const State& state, CohortId cohort) {
 
 void Dispatcher::Stick(const State& state, ShapeId shape) {
   watchlist_.Add(state, shape);
+  ++counts_[shape].refused;
   revived_.Erase(shape);
   stuck_.Insert(shape);
   hopeful_cohorts_ -= counts_[shape].offered;
@@ -167,11 +172,21 @@ void Dispatcher::ReviveForOpenedNodes(const State& state, Effort& effort) {
   // Backwards, since reviving a shape moves the last one into its place.
   for (size_t i = stuck_.size(); i-- > 0;) {
     const ShapeId shape = stuck_.ids()[i];
-    if (!(few ? finder_.FindAmong(state, shape, opened_.ids(), effort) : finder_.Find(state, shape, effort))) continue;
+    if (!(few ? finder_.FindAmong(state, shape, opened_.ids(), effort) : finder_.Find(state, shape, effort))) {
+      if (WasWorthATry(state, shape, effort)) ++counts_[shape].refused;
+      continue;
+    }
     Revive(state, shape, effort);
     if (few && !HasHardRelations(state.shapes[shape])) revived_.Insert(shape);
   }
   opened_.Clear();
+}
+
+bool Dispatcher::WasWorthATry(const State& state, ShapeId shape, Effort& effort) {
+  return std::ranges::any_of(opened_.ids(), [&](NodeId node) {
+    return IsLargeEnough(state.nodes[node], state.shapes[shape].request) &&
+           finder_.EligibleNodes(state, shape, effort).Contains(node);
+  });
 }
 
 void Dispatcher::StickRevivedThatNoLongerFit(const State& state, Effort& effort) {

@@ -48,6 +48,10 @@ class Dispatcher {
 
   // Empty if the cohort's asks fit.
   [[nodiscard]] Refusals Explain(const State& state, CohortId id, Effort& effort) const;
+  // Grows by one each time that the cohort is tried and refused. Only differences mean anything.
+  [[nodiscard]] uint32_t TimesRefused(CohortId id) const {
+    return refused_by_quotas_[id] + counts_[backlog_.cohorts()[id].key.shape].refused;
+  }
   // Names the budget that kept preemption from helping the cohort, or none. Returns whether that is news.
   bool BlameBudget(CohortId cohort, const std::string& budget) {
     return std::exchange(blamed_[cohort], budget) != budget;
@@ -62,6 +66,7 @@ class Dispatcher {
   struct ShapeCount {
     uint32_t cohorts = 0;
     uint32_t offered = 0;
+    uint32_t refused = 0;
   };
 
   void Offer(const State& state, CohortId cohort);
@@ -70,6 +75,8 @@ class Dispatcher {
   void Revive(const State& state, ShapeId shape, Effort& effort);
   void ReviveForOpenedNodes(const State& state, Effort& effort);
   void WakeForLoosenedQuotas(const State& state, Effort& effort);
+  // Whether one of the opened nodes could hold the shape if it were empty.
+  bool WasWorthATry(const State& state, ShapeId shape, Effort& effort);
   void StickRevivedThatNoLongerFit(const State& state, Effort& effort);
 
   NodeFinder finder_;
@@ -79,6 +86,7 @@ class Dispatcher {
   Membership<ShapeId, CohortId> parked_;
   Membership<QuotaId, CohortId> over_quota_;
   IdSet<QuotaId> loosened_;
+  Column<CohortId, uint32_t> refused_by_quotas_;
   Column<CohortId, std::string> blamed_;
   size_t hopeful_cohorts_ = 0;  // On offer, with a shape that is not stuck.
 

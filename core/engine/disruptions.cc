@@ -1,5 +1,7 @@
 #include "core/engine/disruptions.h"
 
+#include "core/history/records.h"
+#include "core/history/task_records.h"
 #include "core/preemption/budgets.h"
 
 namespace berth {
@@ -22,11 +24,18 @@ void ExpectBy(Books& books, TaskId id, Nanos deadline) {
   books.state.tasks[id].leaving = leaving;
 }
 
+void RecordSpared(State& state, const Task& victim, absl::string_view why) {
+  events::Subjects subjects = SubjectsOf(state, victim, TaskFacts(victim));
+  subjects.message = why;
+  Record(state, {events::Type::kRequest, events::Change::kRemove, events::Detail::kPreempted}, subjects);
+}
+
 }  // namespace
 
 void BeginDisruption(Books& books, Disruption about, TaskId preemptor, const std::vector<TaskId>& victims) {
   State& state = books.state;
   about.id = ++state.last_disruption;
+  state.counters.victims += victims.size();
   for (const TaskId id : victims) {
     books.Edit(id, [&](Task& victim) {
       victim.disruption = about.id;
@@ -47,8 +56,10 @@ void FailDisruption(Books& books, const DisruptionFailure& failure) {
   }
   for (const TaskId id : not_stopped) {
     books.Edit(id, [&](Task& /*victim*/) { ForgetDisruption(books, id); });
-    if (state.tasks[id].name == failure.allocation)
-      books.refused_victims.Pause(id, failure.budget, books.now + kRefusedPause);
+    const bool refused = state.tasks[id].name == failure.allocation;
+    if (refused) books.refused_victims.Pause(id, failure.budget, books.now + kRefusedPause);
+    RecordSpared(books.state, state.tasks[id],
+                 refused ? "Not preempted: it was refused." : "Not preempted: the plan was dropped.");
   }
 }
 
@@ -58,6 +69,7 @@ void AgeDisruptions(Books& books) {
       task.leaving = false;
       if (task.end_time != 0) return;
       ForgetDisruption(books, id);
+      RecordSpared(books.state, task, "Not preempted: the shim did not answer.");
       books.refused_victims.Pause(id, "", books.now + kRefusedPause);
     });
     books.NoteChange();

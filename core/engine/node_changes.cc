@@ -4,23 +4,25 @@
 
 #include "absl/strings/str_cat.h"
 #include "core/engine/census_changes.h"
+#include "core/history/records.h"
 #include "core/model/shared_rows.h"
 
 namespace berth {
 namespace {
 
-void Undeclare(Books& books, NodeId id) {
+// Returns what the node was.
+std::optional<NodeSpec> Undeclare(Books& books, NodeId id) {
   State& state = books.state;
   Node& node = state.nodes[id];
-  if (!node.declared) return;
+  if (!node.declared) return std::nullopt;
   books.dispatcher.RemoveNode(state, id);
   books.DoubtReservationsOn(id);
   RemoveFromCensus(books, id);
   state.capacity.Subtract(node.capacity);
   --state.declared_nodes;
   Release(state, std::exchange(node.capacity, {}));
-  node.spec = {};
   node.declared = false;
+  return std::exchange(node.spec, {});
 }
 
 bool OffersTooMany(const State& state, const NamedAmounts& capacity) {
@@ -38,13 +40,14 @@ void UpsertNode(Books& books, NodeSpec spec) {
   Node& node = state.nodes[id];
   node.snapshot = state.snapshot;
   if (node.declared && node.spec == spec) return;
-  Undeclare(books, id);
+  const std::optional<NodeSpec> before = Undeclare(books, id);
   if (OffersTooMany(state, spec.capacity)) {
     books.said.rejections.push_back(
         {Rejection::Kind::kNode, spec.name,
          absl::StrCat("capacity: the partition's nodes would offer more than ", kMaxOfferedResources, " resources")});
     spec.rejected = true;
   }
+  RecordNodeChange(state, before ? &*before : nullptr, spec.rejected ? nullptr : &spec);
   if (spec.rejected) {
     DropNodeIfUnused(state, id);
     return;
@@ -59,7 +62,7 @@ void UpsertNode(Books& books, NodeSpec spec) {
 }
 
 void RemoveNode(Books& books, NodeId id) {
-  Undeclare(books, id);
+  if (const std::optional<NodeSpec> before = Undeclare(books, id)) RecordNodeChange(books.state, &*before, nullptr);
   DropNodeIfUnused(books.state, id);
 }
 

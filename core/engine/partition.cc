@@ -13,6 +13,7 @@
 #include "core/engine/preempting.h"
 #include "core/engine/reservation_changes.h"
 #include "core/engine/task_changes.h"
+#include "core/history/records.h"
 #include "core/preemption/budgets.h"
 
 namespace berth {
@@ -53,6 +54,8 @@ absl::Status Partition::Open(const Session& session) {
 void Partition::Apply(Batch batch, Nanos now) {
   State& state = books_.state;
   books_.now = now;
+  next_in_line_ = {};
+  const Totals capacity_before = state.capacity;
   for (NodeSpec& node : batch.nodes) UpsertNode(books_, std::move(node));
   for (ApplicationSpec& application : batch.applications) UpsertApplication(books_, std::move(application));
   for (TaskSpec& task : batch.tasks) UpsertTask(books_, std::move(task));
@@ -79,6 +82,10 @@ void Partition::Apply(Batch batch, Nanos now) {
     RestoreReservations(books_);
     deciding_ = true;
   }
+  const auto same = [](const Totals::Entry& left, const Totals::Entry& right) {
+    return left.resource == right.resource && left.value == right.value;
+  };
+  if (!std::ranges::is_permutation(capacity_before, state.capacity, same)) RecordCapacity(state);
   books_.agenda.SetFloor(std::nullopt);
   books_.NoteChange();
 }
@@ -153,17 +160,33 @@ bool Partition::SetPreemptionFloor(Effort& effort) {
   if (MayPlace()) return !CouldPlace();
   // An urgent ask need not wait for a backlog to drain, but none may reserve the room of an ask that goes before it.
   const std::optional<Dispatcher::Choice> next = books_.dispatcher.Next(books_.state, effort);
+  next_in_line_ = next ? next->ask : TaskId{};
   if (next) books_.agenda.SetFloor(books_.state.tasks[next->ask].priority);
   return next || !books_.dispatcher.HasWork();
 }
 
+void Partition::NoteNewCause(const Waiting& waiting) {
+  State& state = books_.state;
+  std::set<Rule> rules;
+  for (const Refusal& refusal : waiting.refusals) rules.insert(refusal.rule);
+  for (const Rule rule : rules) state.counters.refusals[rule] += waiting.asks.size();
+  if (!rules.contains(Rule::kApplicationLimit)) return;
+  const Refusal& limit = waiting.refusals.front();
+  const Quota::Kind kind = limit.user.empty() && limit.group.empty() ? Quota::Kind::kQueue : Quota::Kind::kUser;
+  for (const std::string& ask : waiting.asks) RecordBlock(state, state.tasks[state.tasks.Find(ask)].application, kind);
+}
+
 void Partition::Report(Effort& effort) {
+  const size_t said_before = books_.said.waiting.size();
   while (!books_.untold_held.empty() && !effort.Exhausted()) {
     const TaskId id = books_.untold_held.Pop();
     books_.said.waiting.push_back({{books_.state.tasks[id].name}, Explain(id)});
     effort.Spend(kEffortPerHeldAsk);
   }
   books_.reporter.Report(books_.state, books_.dispatcher, IsSettled(), books_.now, effort, books_.said.waiting);
+  for (const Waiting& waiting : absl::MakeSpan(books_.said.waiting).subspan(said_before)) {
+    if (waiting.repeats == 0) NoteNewCause(waiting);
+  }
 }
 
 bool Partition::HasWork(Nanos now) const {
@@ -183,6 +206,23 @@ Refusals Partition::Explain(TaskId ask) const {
   if (std::optional<Refusal> hold = books_.HoldOn(ask)) return {*std::move(hold)};
   Effort effort(kSliceEffort);
   return books_.dispatcher.Explain(books_.state, books_.dispatcher.backlog().CohortOf(ask), effort);
+}
+
+Partition::Explanation Partition::ExplainInFull(TaskId ask) const {
+  const Backlog& backlog = books_.dispatcher.backlog();
+  Explanation explanation{Explain(ask), books_.reporter.SeriesOf(books_.dispatcher, ask)};
+  Refusals& refusals = explanation.refusals;
+  const CohortId cohort = backlog.CohortOf(ask);
+  if (!cohort || std::ranges::count(refusals, Rule::kAskAhead, &Refusal::rule) > 0) return explanation;
+  const TaskId first =
+      refusals.empty() && next_in_line_ ? next_in_line_ : backlog.cohorts()[cohort].asks.begin()->second;
+  if (first != ask) refusals.push_back({Rule::kAskAhead, DisplayName(books_.state, first)});
+  return explanation;
+}
+
+Decisions Partition::TakeDecisions() {
+  books_.said.events = std::exchange(books_.state.events, {});
+  return std::exchange(books_.said, {});
 }
 
 }  // namespace berth

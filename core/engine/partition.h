@@ -40,10 +40,17 @@ class Partition {
   [[nodiscard]] Nanos NextDeadline() const;
 
   // What it has said since the last call. Take them after each Apply and Work, so that their order is kept.
-  [[nodiscard]] Decisions TakeDecisions() { return std::exchange(books_.said, {}); }
+  [[nodiscard]] Decisions TakeDecisions();
+  void SetRecording(bool on) { books_.state.recording = on; }
 
   // Why a waiting ask cannot be placed now. Empty if it only awaits its turn.
   [[nodiscard]] Refusals Explain(TaskId ask) const;
+  // The same with an ask that goes before it, if there is one, and with how often it has been refused.
+  struct Explanation {
+    Refusals refusals;
+    Reporter::Series series;
+  };
+  [[nodiscard]] Explanation ExplainInFull(TaskId ask) const;
   [[nodiscard]] const State& state() const { return books_.state; }
   [[nodiscard]] const NodeOrder& node_order() const { return books_.dispatcher.finder().order(); }
   [[nodiscard]] const Session& session() const { return books_.session; }
@@ -59,9 +66,11 @@ class Partition {
   // Returns whether preemption may be tried at all.
   bool SetPreemptionFloor(Effort& effort);
   void Report(Effort& effort);
+  void NoteNewCause(const Waiting& waiting);
 
   Books books_;
   bool deciding_ = false;
+  TaskId next_in_line_;  // While placements await their answers.
 };
 
 }  // namespace berth

@@ -1,10 +1,12 @@
 #include "core/engine/reporter.h"
 
 #include <algorithm>
+#include <map>
 
 namespace berth {
 namespace {
 
+constexpr Nanos kRepeatInterval = 60 * kSecond;
 constexpr size_t kAsksPerNotice = 1000;
 constexpr uint64_t kEffortPerAsk = 10;
 // A unit takes about 10 ns, so this pause keeps reviews of even a huge backlog near a twentieth of the time.
@@ -14,6 +16,8 @@ std::string CauseOf(const Refusals& refusals) {
   std::string cause;
   for (const Refusal& refusal : refusals) {
     cause += static_cast<char>(refusal.rule);
+    // Who is ahead changes as often as a number does.
+    if (refusal.rule == Rule::kAskAhead) continue;
     for (const std::string* name : {&refusal.subject, &refusal.queue, &refusal.user, &refusal.group}) {
       AppendToKey(*name, cause);
     }
@@ -24,8 +28,19 @@ std::string CauseOf(const Refusals& refusals) {
 }  // namespace
 
 void Reporter::AddAsk(CohortId cohort, TaskId ask) {
+  told_[ask] = {};
+  MarkUntold(cohort, ask);
+}
+
+void Reporter::MarkUntold(CohortId cohort, TaskId ask) {
   if (!untold_.OwnerOf(ask)) untold_.Add(cohort, ask);
   untold_cohorts_.Insert(cohort);
+}
+
+Reporter::Series Reporter::SeriesOf(const Dispatcher& dispatcher, TaskId ask) const {
+  const CohortId cohort = dispatcher.backlog().CohortOf(ask);
+  if (!cohort || told_[ask].since == 0) return {};
+  return {1 + dispatcher.TimesRefused(cohort) - told_[ask].first, told_[ask].since};
 }
 
 void Reporter::RemoveAsk(const State& state, const Backlog& backlog, TaskId ask) {
@@ -53,8 +68,8 @@ void Reporter::Report(const State& state, const Dispatcher& dispatcher, bool set
 
 void Reporter::Review(const State& state, const Dispatcher& dispatcher, Nanos now, Effort& effort,
                       std::vector<Waiting>& out) {
-  if (!review_cursor_ && review_at_ <= now) {
-    review_at_ = kNever;
+  if (!review_cursor_ && NextDeadline() <= now) {
+    review_at_ = repeat_at_ = kNever;
     review_cursor_ = 0;
     review_effort_ = 0;
   }
@@ -75,9 +90,9 @@ bool Reporter::ReportCohort(const State& state, const Dispatcher& dispatcher, Co
   effort.Spend(kEffortPerAsk);
   const Refusals refusals = dispatcher.Explain(state, id, effort);
   if (refusals.empty()) return true;
+  const Cohort& cohort = dispatcher.backlog().cohorts()[id];
   // A few newcomers to a large cohort are added to its promises, unless that changes its cause.
-  bool extended = pass == Pass::kNewcomers && NeedsNode(refusals) &&
-                  2 * untold_.Of(id).size() < dispatcher.backlog().cohorts()[id].asks.size();
+  bool extended = pass == Pass::kNewcomers && NeedsNode(refusals) && 2 * untold_.Of(id).size() < cohort.asks.size();
   QuotaPromises::Outcome promised;
   if (extended) {
     promised.for_the_rest = promises_.Extend(state, dispatcher.backlog(), id, untold_.Of(id));
@@ -88,25 +103,46 @@ bool Reporter::ReportCohort(const State& state, const Dispatcher& dispatcher, Co
   for (const TaskId ask : promised.changed) AddAsk(id, ask);
   if (std::string cause = CauseOf(refusals) + CauseOf(promised.for_the_rest); cause != told_cause_[id]) {
     told_cause_[id] = std::move(cause);
-    for (const auto& [seniority, ask] : dispatcher.backlog().cohorts()[id].asks) AddAsk(id, ask);
+    for (const auto& [seniority, ask] : cohort.asks) AddAsk(id, ask);
   }
+  const uint32_t refused = dispatcher.TimesRefused(id);
+  if (untold_.Of(id).size() == cohort.asks.size() && told_[untold_.Of(id).front()].since == 0) repeats_[id] = {refused};
+  if (pass == Pass::kReview) MarkRepeats(cohort, id, refused, now, effort);
   while (!untold_.Of(id).empty()) {
-    const std::vector<TaskId>& untold = untold_.Of(id);
-    const std::vector<TaskId> asks(untold.end() - std::ptrdiff_t(std::min(untold.size(), kAsksPerNotice)),
-                                   untold.end());
-    Waiting first{.refusals = refusals};
-    Waiting rest{.refusals = promised.for_the_rest};
-    for (const TaskId ask : asks) {
-      (rest.refusals.empty() || promises_.Includes(ask) ? first : rest).asks.push_back(state.tasks[ask].name);
-      MarkTold(id, ask);
-    }
-    for (Waiting* waiting : {&first, &rest}) {
-      if (!waiting->asks.empty()) out.push_back(std::move(*waiting));
-    }
-    effort.Spend(asks.size() * kEffortPerAsk);
+    TellSome(state, id, refusals, promised.for_the_rest, refused, now, effort, out);
     if (effort.Exhausted()) break;
   }
   return untold_.Of(id).empty();
+}
+
+void Reporter::MarkRepeats(const Cohort& cohort, CohortId id, uint32_t refused, Nanos now, Effort& effort) {
+  Repeats& repeats = repeats_[id];
+  if (repeats.told == refused) return;
+  if (repeats.next > now) {
+    repeat_at_ = std::min(repeat_at_, repeats.next);
+    return;
+  }
+  repeats = {refused, now + kRepeatInterval};
+  for (const auto& [seniority, ask] : cohort.asks) {
+    if (told_[ask].last != refused) MarkUntold(id, ask);
+  }
+  effort.Spend(cohort.asks.size());
+}
+
+void Reporter::TellSome(const State& state, CohortId id, const Refusals& refusals, const Refusals& for_the_rest,
+                        uint32_t refused, Nanos now, Effort& effort, std::vector<Waiting>& out) {
+  const std::vector<TaskId>& untold = untold_.Of(id);
+  const std::vector<TaskId> asks(untold.end() - std::ptrdiff_t(std::min(untold.size(), kAsksPerNotice)), untold.end());
+  std::map<std::pair<bool, uint32_t>, std::vector<std::string>> groups;
+  for (const TaskId ask : asks) {
+    Told& told = told_[ask];
+    if (told.since == 0) told = {now, refused};
+    told.last = refused;
+    groups[{!for_the_rest.empty() && !promises_.Includes(ask), refused - told.first}].push_back(state.tasks[ask].name);
+    MarkTold(id, ask);
+  }
+  for (auto& [key, names] : groups) out.push_back({std::move(names), key.first ? for_the_rest : refusals, key.second});
+  effort.Spend(asks.size() * kEffortPerAsk);
 }
 
 }  // namespace berth

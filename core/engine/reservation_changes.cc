@@ -6,6 +6,7 @@
 #include "core/engine/disruptions.h"
 #include "core/engine/node_changes.h"
 #include "core/engine/task_changes.h"
+#include "core/history/task_records.h"
 #include "core/reservation/reservation.h"
 
 namespace berth {
@@ -22,7 +23,11 @@ Prospect ProspectOf(Books& books, TaskId ask, NodeId node) {
 void CancelReservation(Books& books, TaskId ask) {
   State& state = books.state;
   const NodeId node = state.tasks[ask].reserved_on;
-  books.Edit(ask, [&](Task& /*task*/) { DropReservation(state, ask); });
+  books.Edit(ask, [&](Task& task) {
+    const TaskFacts before(task);
+    DropReservation(state, ask);
+    RecordTaskChange(state, task, before, TaskFacts(task), "the room is no longer to be expected");
+  });
   DropNodeIfUnused(state, node);
   SettleApplication(books, state.tasks[ask].application);
   books.said.reservations.push_back({state.tasks[ask].name, ""});
@@ -31,7 +36,11 @@ void CancelReservation(Books& books, TaskId ask) {
 
 void Reserve(Books& books, TaskId ask, NodeId node) {
   State& state = books.state;
-  books.Edit(ask, [&](Task& task) { task.reserved_on = node; });
+  books.Edit(ask, [&](Task& task) {
+    const TaskFacts before(task);
+    task.reserved_on = node;
+    RecordTaskChange(state, task, before, TaskFacts(task));
+  });
   SettleApplication(books, state.tasks[ask].application);
   books.said.reservations.push_back({state.tasks[ask].name, state.nodes[node].name});
   books.NoteChange();

@@ -31,7 +31,7 @@ TEST(LimitsTest, HeadroomIsTheLeastAlongThePath) {
                             .tasks = {Sized(34, 50, TestAllocation("old", 0, "n1", "x")),
                                       Sized(7, 1, TestAsk("wide", 0, "x"))}}),
               IsEmpty());
-  EXPECT_EQ(cluster.told["wide"], "Queue root.a is at its limit for cpu: needs 7, and 6 of 40 is left.");
+  EXPECT_EQ(cluster.told["wide"], "Queue root.a is at its limit for cpu: 34 of 40 in use, this pod needs 7.");
   EXPECT_THAT(cluster.Send({.tasks = {Sized(6, 14, TestAsk("exact", 0, "x"))}}), ElementsAre("exact@n1"));
   EXPECT_THAT(cluster.Send({.releases = {"old"}}), ElementsAre("wide@n1"));
 }
@@ -56,7 +56,9 @@ TEST(LimitsTest, AGroupSharesItsLimitAndEachUserHasOne) {
            .tasks = {TestAsk("ann4", 4, "first"), TestAsk("bob3", 3, "second"), TestAsk("bob2", 2, "second"),
                      TestAsk("eve5", 5, "third"), TestAsk("eve4", 4, "third")}}),
       ElementsAre("ann4@n1", "bob2@n1", "eve4@n1"));
-  EXPECT_EQ(cluster.told["eve5"], "User eve in queue root is at its limit for cpu: needs 5, and 0 of 4 is left.");
+  EXPECT_EQ(cluster.told["eve5"],
+            "User eve in queue root is at its limit for cpu: 0 of 4 in use, this pod needs 5, which is more than the "
+            "whole limit.");
 }
 
 TEST(LimitsTest, RemovingAnApplicationInOneStepLeaksNoUsage) {
@@ -84,7 +86,8 @@ TEST(LimitsTest, OnlyAsksThatFitTheQuotaTogetherCallForNodes) {
   cluster.Send(
       {.applications = OnePerQueue(), .tasks = {TestAsk("a1", 2, "a"), TestAsk("a2", 2, "a"), TestAsk("a3", 2, "a")}});
   EXPECT_EQ(cluster.told["a2"], "The cluster has no nodes.");
-  EXPECT_EQ(cluster.told["a3"], "Queue root.a is at its limit for cpu: needs 2, and 1 of 5 is left.");
+  EXPECT_EQ(cluster.told["a3"],
+            "Queue root.a is at its limit for cpu: 0 of 5 in use and 4 due to pods ahead, this pod needs 2.");
   cluster.Send({.releases = {"a1"}});
   cluster.Pass(kSecond);
   EXPECT_EQ(cluster.told["a3"], "The cluster has no nodes.");

@@ -10,6 +10,8 @@
 #include "core/engine/application_life.h"
 #include "core/engine/disruptions.h"
 #include "core/engine/node_changes.h"
+#include "core/history/records.h"
+#include "core/history/task_records.h"
 
 namespace berth {
 namespace {
@@ -66,6 +68,13 @@ void Rewrite(Books& books, TaskId id, TaskSpec& spec, ApplicationId application)
     books.stored_reservations.push_back({spec.id, spec.reserved_node});
 }
 
+void CountPlacement(State& state, QueueId queue, Sum waited) {
+  QueueCounters& counters = state.queues[queue].counters;
+  counters.wait.Observe(Ratio(Clamp(waited), kSecond));
+  ++counters.placements;
+  ++state.counters.placements;
+}
+
 TaskId FindPlacement(const State& state, const std::string& ask, uint64_t attempt) {
   const TaskId id = state.tasks.Find(ask);
   return id && state.tasks[id].phase == Phase::kPlaced && state.tasks[id].attempt == attempt ? id : TaskId{};
@@ -92,6 +101,7 @@ void UpsertTask(Books& books, TaskSpec spec) {
   // Found first, since that may recount the tasks that name it.
   const ApplicationId application = ApplicationFor(books, spec);
   const References old(task);
+  const TaskFacts before(task);
   if (added) {
     task.sequence = ++state.last_sequence;
     task.snapshot = state.snapshot;
@@ -101,13 +111,20 @@ void UpsertTask(Books& books, TaskSpec spec) {
   }
   Rewrite(books, id, spec, application);
   books.Enter(id);
+  RecordTaskChange(state, task, before, TaskFacts(task), "replaced by what the shim sent");
   SettleApplication(books, application);
   old.GiveUp(books);
 }
 
 void ReleaseTask(Books& books, TaskId id) {
   State& state = books.state;
-  const References old(state.tasks[id]);
+  const Task& task = state.tasks[id];
+  const References old(task);
+  RecordTaskChange(state, task, TaskFacts(task), {});
+  if (const QueueId queue = QueueOf(state, id); queue && task.node) {
+    ++state.queues[queue].counters.releases;
+    ++state.counters.releases;
+  }
   books.Withdraw(id);
   books.retries.Cancel(id);
   books.refused_victims.Cancel(id);
@@ -122,16 +139,19 @@ void ReleaseTask(Books& books, TaskId id) {
 void PlaceAsk(Books& books, TaskId id, NodeId node) {
   State& state = books.state;
   const Task& task = state.tasks[id];
-  const NodeId reserved_on = task.reserved_on;
+  const TaskFacts before(task);
   books.Edit(id, [&](Task& row) {
     DropReservation(state, id);
     row.node = node;
     row.phase = books.session.epoch == 0 ? Phase::kAllocated : Phase::kPlaced;
     row.attempt = ++state.last_attempt;
   });
-  DropNodeIfUnused(state, reserved_on);
-  SettleApplication(books, task.application);
   const Application& application = state.applications[task.application];
+  if (application.blocked_by) RecordBlock(state, task.application, std::nullopt);
+  RecordTaskChange(state, task, before, TaskFacts(task));
+  CountPlacement(state, application.queue, Sum{books.now} - task.create_time);
+  DropNodeIfUnused(state, before.reserved_on);
+  SettleApplication(books, task.application);
   books.said.placements.push_back({.ask = task.name,
                                    .node = state.nodes[node].name,
                                    .attempt = task.attempt,
@@ -155,9 +175,12 @@ void FailPlacement(Books& books, Failure failure) {
   const TaskId id = FindPlacement(books.state, failure.ask, failure.attempt);
   if (!id) return;
   const NodeId node = books.state.tasks[id].node;
+  ++books.state.counters.failed_placements;
   books.Edit(id, [&](Task& task) {
+    const TaskFacts before(task);
     task.node = {};
     task.phase = Phase::kWaiting;
+    RecordTaskChange(books.state, task, before, TaskFacts(task), failure.reason);
     if (failure.outdated) return;
     books.retries.Pause(id, std::move(failure.reason), books.now + (kSecond << task.failures));
     if (task.failures < kMostDoublings) ++task.failures;

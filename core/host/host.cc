@@ -3,30 +3,59 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "core/history/narration.h"
 
 namespace berth {
-namespace {
 
-void Flush(Host::Hosted& hosted) {
+using events::Change;
+using events::Detail;
+
+void Host::Flush(Hosted& hosted, Nanos now) {
   Decisions decisions = hosted.partition.TakeDecisions();
+  Narrate(hosted.partition.state(), decisions);
+  if (recording_) history_->Submit(now, hosted.name, std::move(decisions.events));
   if (hosted.peer != nullptr) hosted.peer->Send(std::move(decisions));
 }
 
-// Makes the partition run what its sources say.
-void Synchronize(Host::Hosted& hosted, Nanos now) {
+void Host::Synchronize(Hosted& hosted, Nanos now) {
   const State& state = hosted.partition.state();
-  if (state.config == hosted.sources.PartitionPart() && state.config_problem == hosted.sources.Problem()) return;
-  hosted.partition.Configure(hosted.sources.PartitionPart(), hosted.sources.Problem(), now);
-  Flush(hosted);
+  const std::string problem = hosted.sources.Problem();
+  if (state.config == hosted.sources.PartitionPart() && state.config_problem == problem) return;
+  Note(hosted, Change::kSet, Detail::kConfiguration, problem.empty() ? "applied" : "none is valid: " + problem, now);
+  hosted.partition.Configure(hosted.sources.PartitionPart(), problem, now);
+  Flush(hosted, now);
 }
 
-}  // namespace
+void Host::ConfigureHistory() {
+  if (history_ == nullptr) return;
+  TextMap chosen;
+  for (const auto& [name, hosted] : partitions_) {
+    const TextMap& settings = hosted.sources.settings();
+    const bool has_any =
+        std::ranges::any_of(settings, [](const auto& each) { return each.first.starts_with("event."); });
+    if (has_any && (chosen.empty() || name == "default")) chosen = settings;
+  }
+  std::vector<std::string> told_elsewhere;
+  const events::Settings settings = events::ReadSettings(chosen, told_elsewhere);
+  history_->Configure(settings);
+  recording_ = settings.enabled;
+  for (auto& [name, hosted] : partitions_) hosted.partition.SetRecording(recording_);
+}
+
+void Host::Note(const Hosted& hosted, Change change, Detail detail, absl::string_view message, Nanos now) {
+  if (!recording_) return;
+  events::Batch batch;
+  batch.Add({events::Type::kPartition, change, detail}, {.message = message});
+  history_->Submit(now, hosted.name, std::move(batch));
+}
 
 Host::Hosted* Host::FindOrAdd(const std::string& name, Nanos now) {
   if (const auto found = partitions_.find(name); found != partitions_.end()) return &found->second;
   if (partitions_.size() >= kMaxPartitions) return nullptr;
   Hosted& hosted =
-      partitions_.emplace(name, Hosted{Partition(options_), ConfigSources(name), nullptr, now}).first->second;
+      partitions_.emplace(name, Hosted{Partition(options_), ConfigSources(name), nullptr, now, name}).first->second;
+  hosted.partition.SetRecording(recording_);
+  Note(hosted, Change::kAdd, Detail::kNone, "", now);
   hosted.sources.SetFile(file_);
   Synchronize(hosted, now);
   return &hosted;
@@ -51,6 +80,7 @@ absl::Status Host::Attach(const std::string& name, const Session& session, Peer&
     return {opened.code(), absl::StrCat("partition ", name, ": ", opened.message())};
   }
   if (hosted->partition.in_snapshot()) {
+    Note(*hosted, Change::kAdd, Detail::kShim, absl::StrCat("epoch ", session.epoch), now);
     hosted->sources.BeginSnapshot();
   } else {
     hosted->sources.SkipSnapshot();
@@ -67,11 +97,17 @@ void Host::Detach(const std::string& name, const Peer& peer) {
   if (found == partitions_.end() || found->second.peer != &peer) return;
   found->second.peer = nullptr;
   found->second.partition.Close();
+  if (const uint64_t epoch = found->second.partition.session().epoch; epoch != 0) {
+    Note(found->second, Change::kRemove, Detail::kShim, absl::StrCat("epoch ", epoch), now_);
+  }
 }
 
 ConfigurationResult Host::Configure(const std::string& name, ShimConfiguration offered, Nanos now) {
   Hosted& hosted = partitions_.at(name);
   ConfigurationResult result = hosted.sources.Offer(std::move(offered));
+  events::ReadSettings(hosted.sources.settings(), result.warnings);
+  ConfigureHistory();
+  if (!result.error.empty()) Note(hosted, Change::kNone, Detail::kConfiguration, "refused: " + result.error, now);
   Synchronize(hosted, now);
   return result;
 }
@@ -81,10 +117,12 @@ void Host::Apply(const std::string& name, Batch batch, Nanos now) {
   Hosted& hosted = partitions_.at(name);
   if (batch.snapshot_complete && hosted.partition.in_snapshot()) {
     hosted.sources.EndSnapshot();
+    ConfigureHistory();
+    Note(hosted, Change::kSet, Detail::kShim, "snapshot complete", now);
     Synchronize(hosted, now);
   }
   hosted.partition.Apply(std::move(batch), now);
-  Flush(hosted);
+  Flush(hosted, now);
 }
 
 Nanos Host::Work(Nanos now) {
@@ -94,7 +132,7 @@ Nanos Host::Work(Nanos now) {
     if (hosted.peer != nullptr && !hosted.peer->CanSend()) continue;
     if (hosted.partition.HasWork(now)) {
       hosted.partition.Work(now);
-      Flush(hosted);
+      Flush(hosted, now);
     }
     if (hosted.peer != nullptr && !hosted.partition.HasWork(now)) hosted.peer->OnIdle();
     next = std::min(next, hosted.partition.HasWork(now) ? now : hosted.partition.NextDeadline());

@@ -6,6 +6,7 @@
 #include "absl/status/status.h"
 #include "core/engine/partition.h"
 #include "core/host/config_sources.h"
+#include "eventsvc/service.h"
 
 namespace berth {
 
@@ -33,9 +34,12 @@ class Host {
     ConfigSources sources;
     Peer* peer = nullptr;
     Nanos create_time = 0;
+    std::string name;
   };
 
-  explicit Host(PartitionOptions options) : options_(options) {}
+  // The history, if there is one, must outlive this.
+  explicit Host(PartitionOptions options, events::Service* history = nullptr)
+      : options_(options), history_(history), recording_(history != nullptr) {}
 
   // From now on the file governs every partition, and those that it names exist.
   void SetConfigFile(const std::shared_ptr<const Config>& file, Nanos now);
@@ -51,7 +55,8 @@ class Host {
   // Gives each partition one slice. Returns when to call again if no input comes first: `now` if work remains.
   Nanos Work(Nanos now);
 
-  // The time of the latest Apply or Work, for a peer that answers decisions from inside its Send.
+  // The time of the latest input or work, for those that are not told it.
+  void SetNow(Nanos now) { now_ = now; }
   [[nodiscard]] Nanos now() const { return now_; }
   // Null if there is none. A partition is never removed.
   [[nodiscard]] const Partition* Find(const std::string& name) const;
@@ -63,7 +68,16 @@ class Host {
   // Null if there are too many.
   Hosted* FindOrAdd(const std::string& name, Nanos now);
 
+  void Flush(Hosted& hosted, Nanos now);
+  // Makes the partition run what its sources say.
+  void Synchronize(Hosted& hosted, Nanos now);
+  // The history is one for all partitions, and takes the settings of "default", or else of the first that has any.
+  void ConfigureHistory();
+  void Note(const Hosted& hosted, events::Change change, events::Detail detail, absl::string_view message, Nanos now);
+
   PartitionOptions options_;
+  events::Service* history_;
+  bool recording_;
   Nanos now_ = 0;
   std::shared_ptr<const Config> file_;
   std::map<std::string, Hosted> partitions_;

@@ -6,6 +6,7 @@
 
 #include "core/model/life.h"
 #include "core/model/refusal.h"
+#include "eventsvc/batch.h"
 
 // What the engine answers. It holds names rather than ids, so that it outlives the rows it speaks of.
 namespace berth {
@@ -24,6 +25,7 @@ struct Placement {
 struct Waiting {
   std::vector<std::string> asks;
   Refusals refusals;
+  uint32_t repeats = 0;
 };
 
 struct Rejection {
@@ -80,6 +82,7 @@ struct Decisions {
   std::vector<Disruption> disruptions;
   std::vector<ApplicationUpdate> application_updates;  // Only if the session wants them.
   std::vector<ConfigurationResult> configuration_results;
+  events::Batch events;  // For the history, not for the shim.
 };
 
 }  // namespace berth

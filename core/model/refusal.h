@@ -38,6 +38,8 @@ enum class Rule : uint8_t {
   kAntiAffinity = 26,
   kOthersAntiAffinity = 27,
   kOthersSpread = 28,
+  kNeverFits = 29,
+  kAskAhead = 30,
 };
 
 struct Refusal {
@@ -51,6 +53,7 @@ struct Refusal {
   std::string user;
   std::string group;
   int64_t limit = 0;
+  int64_t used = 0;
 
   friend bool operator==(const Refusal&, const Refusal&) = default;
 };

@@ -9,6 +9,7 @@
 #include "absl/container/btree_map.h"
 #include "core/config/config.h"
 #include "core/model/census.h"
+#include "core/model/counters.h"
 #include "core/model/id_sets.h"
 #include "core/model/ids.h"
 #include "core/model/inputs.h"
@@ -17,6 +18,7 @@
 #include "core/model/refusal.h"
 #include "core/model/resources.h"
 #include "core/model/table.h"
+#include "eventsvc/batch.h"
 
 namespace berth {
 
@@ -105,6 +107,8 @@ struct Queue {
   // These include the queues below. Priorities are as this queue reports them, after offsets and fences.
   Totals pending;
   absl::btree_map<int32_t, uint32_t> pending_priorities;
+
+  QueueCounters counters;
 };
 
 struct Application {
@@ -126,8 +130,9 @@ struct Application {
   Totals pending;
   uint32_t allocations = 0;
   uint32_t reservations = 0;
-  bool ran = false;      // It has had an allocation since it last had no tasks.
-  bool started = false;  // It counts against limits on applications: it ran, or holds a reservation.
+  std::optional<Quota::Kind> blocked_by;  // The limit on applications that the history says it waits for.
+  bool ran = false;                       // It has had an allocation since it last had no tasks.
+  bool started = false;                   // It counts against limits on applications: it ran, or holds a reservation.
 };
 
 struct FinishedApplication {
@@ -206,6 +211,10 @@ struct State {
 
   std::deque<FinishedApplication> finished;  // Oldest first.
   uint64_t finished_dropped = 0;             // From its front, so that a reader can keep its place.
+
+  PartitionCounters counters;
+  bool recording = true;
+  events::Batch events;  // Until the partition hands them out.
 
   QueueId root;
   Totals capacity;  // Of the declared nodes.

@@ -23,6 +23,13 @@ inline bool HasRoom(const Node& node, const Resources& request, When when) {
   return std::ranges::none_of(request, [&](const Amount& need) { return Lacks(node, need, when); });
 }
 
+inline bool IsLargeEnough(const Node& node, const Resources& request) {
+  return std::ranges::all_of(request, [&](const Amount& need) {
+    const Amount* capacity = FindAmount(node.capacity, need.resource);
+    return capacity != nullptr && capacity->value >= need.value;
+  });
+}
+
 // What each declared node has free, never below zero, in one array per resource that some node offers.
 class FreeRoom {
  public:

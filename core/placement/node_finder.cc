@@ -33,6 +33,34 @@ bool ExplainRelations(const State& state, const Shape& shape, const std::vector<
   return !passes;
 }
 
+// False if there are none.
+bool AreAllTooSmall(const State& state, const Resources& request, const NodeSet& nodes, Effort& effort) {
+  bool one_is_not = false;
+  for (size_t block = 0; block < nodes.blocks().size() && !one_is_not; ++block) {
+    ForEachNode(block, nodes.blocks()[block],
+                [&](NodeId node) { one_is_not = one_is_not || IsLargeEnough(state.nodes[node], request); });
+    effort.Spend(std::popcount(nodes.blocks()[block]));
+  }
+  return !one_is_not && !nodes.empty();
+}
+
+std::optional<Refusal> FindReservationInTheWay(const State& state, const Shape& shape, const NodeSet& eligible,
+                                               Effort& effort) {
+  for (const TaskId id : state.reserved.ids()) {
+    effort.Spend(1);
+    const NodeId place = state.tasks[id].reserved_on;
+    const Node& node = state.nodes[place];
+    const auto is_unused = [&](const Amount& need) {
+      return node.load.used[need.resource] + need.value <= FindAmount(node.capacity, need.resource)->value;
+    };
+    if (eligible.Contains(place) && IsLargeEnough(node, shape.request) &&
+        std::ranges::all_of(shape.request, is_unused) && !CheckRelations(state, shape, place, When::kNow)) {
+      return Refusal{.rule = Rule::kAskAhead, .subject = DisplayName(state, id), .nearest_node = node.name};
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 void NodeFinder::SetOrder(const State& state, NodeOrder order) {
@@ -156,7 +184,11 @@ Refusals NodeFinder::Explain(const State& state, ShapeId shape, Effort& effort) 
   }
   std::vector<uint64_t> remaining = eligible->nodes.blocks();
   ExplainRoom(state, row.request, remaining, refusals, effort);
-  return ExplainRelations(state, row, remaining, refusals, effort) ? refusals : Refusals{};
+  if (!ExplainRelations(state, row, remaining, refusals, effort)) return {};
+  if (AreAllTooSmall(state, row.request, eligible->nodes, effort)) refusals.push_back({Rule::kNeverFits});
+  if (std::optional<Refusal> ahead = FindReservationInTheWay(state, row, eligible->nodes, effort))
+    refusals.push_back(*std::move(ahead));
+  return refusals;
 }
 
 void NodeFinder::ExplainRoom(const State& state, const Resources& request, std::vector<uint64_t>& remaining,

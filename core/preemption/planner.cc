@@ -82,11 +82,7 @@ class Planner {
 
   std::optional<Plan> PlanOn(NodeId id) {
     const Node& node = state_.nodes[id];
-    const auto too_small = [&](const Amount& need) {
-      const Amount* capacity = FindAmount(node.capacity, need.resource);
-      return capacity == nullptr || capacity->value < need.value;
-    };
-    if (std::ranges::any_of(request_, too_small)) return std::nullopt;
+    if (!IsLargeEnough(node, request_)) return std::nullopt;
     Trial trial(state_);
     const std::vector<TaskId> here = suspects_.On(id);
     if (!StopThoseInTheWay(trial, id, here) || !StopUntilNone(trial, id, here, [&] { return Lacking(node); }) ||

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "core/history/records.h"
 #include "core/model/shared_rows.h"
 
 namespace berth {
@@ -70,9 +71,19 @@ void Release(State& state, QuotaId id) {
   state.quotas.Remove(id);
 }
 
+void SetGroup(State& state, ApplicationId id, std::string group) {
+  std::string& current = state.applications[id].group;
+  if (current == group) return;
+  if (!current.empty())
+    RecordApplication(state, id, {{events::Type::kUserGroup, events::Change::kRemove, events::Detail::kGroupLink}});
+  current = std::move(group);
+  if (!current.empty())
+    RecordApplication(state, id, {{events::Type::kUserGroup, events::Change::kSet, events::Detail::kGroupLink}});
+}
+
 void OpenAccount(State& state, ApplicationId id) {
   Application& application = state.applications[id];
-  application.group = ChooseGroup(state, application);
+  SetGroup(state, id, ChooseGroup(state, application));
   std::vector<QuotaId> quotas;
   AcquireLimits(state, application.queue, Quota::Kind::kUser, application.spec.user, quotas);
   AcquireLimits(state, application.queue, Quota::Kind::kGroup, application.group, quotas);

@@ -22,4 +22,7 @@ void Release(State& state, QuotaId id);
 // The application's groups, or the one named after its user.
 [[nodiscard]] std::vector<std::string> GroupsOf(const ApplicationSpec& application);
 
+// For an application whose account is closed.
+void SetGroup(State& state, ApplicationId id, std::string group);
+
 }  // namespace berth

@@ -37,6 +37,7 @@ Refusal ToRefusal(const State& state, const Excess& excess) {
   refusal.subject = state.resources[excess.need.resource].name;
   refusal.needed = excess.need.value;
   refusal.available = excess.available;
+  refusal.used = Clamp(quota.load.used[excess.need.resource]);
   refusal.limit = FindAmount(quota.max, excess.need.resource)->value;
   return refusal;
 }

@@ -2,19 +2,29 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "core/history/records.h"
 #include "core/model/shared_rows.h"
 #include "core/queues/accounts.h"
 
 namespace berth {
 namespace {
 
+using events::Change;
+using events::Detail;
+
 const std::shared_ptr<const QueueSettings>& NoSettings() {
   static const auto settings = std::make_shared<const QueueSettings>();
   return settings;
 }
 
-void Replace(State& state, Resources& resources, const NamedAmounts& amounts) {
-  Release(state, std::exchange(resources, AcquireResources(state, amounts)));
+void RecordQueue(State& state, const Queue& queue, Change change, Detail detail, absl::string_view message = "") {
+  Record(state, {events::Type::kQueue, change, detail}, {.queue = queue.name, .message = message});
+}
+
+void Replace(State& state, const Queue& queue, Detail detail, Resources& resources, const NamedAmounts& amounts) {
+  const Resources before = std::exchange(resources, AcquireResources(state, amounts));
+  if (before != resources) Record(state, {events::Type::kQueue, Change::kSet, detail}, {.queue = queue.name}, amounts);
+  Release(state, before);
 }
 
 // Puts the queue's settings and overrides in force.
@@ -23,9 +33,15 @@ void ApplySettings(State& state, QueueId id) {
   Quota& quota = state.quotas[queue.quota];
   const QueueSettings& settings = *queue.settings;
   const QueueQuota& overrides = queue.overrides;
-  Replace(state, queue.guaranteed, overrides.guaranteed.empty() ? settings.guaranteed : overrides.guaranteed);
-  Replace(state, quota.max, overrides.max.empty() ? settings.max : overrides.max);
-  quota.max_applications = overrides.max_applications == 0 ? settings.max_applications : overrides.max_applications;
+  Replace(state, queue, Detail::kQueueGuaranteed, queue.guaranteed,
+          overrides.guaranteed.empty() ? settings.guaranteed : overrides.guaranteed);
+  Replace(state, queue, Detail::kQueueMax, quota.max, overrides.max.empty() ? settings.max : overrides.max);
+  const uint64_t applications =
+      overrides.max_applications == 0 ? settings.max_applications : overrides.max_applications;
+  if (std::exchange(quota.max_applications, applications) != applications) {
+    RecordQueue(state, queue, Change::kSet, Detail::kQueueConfiguration,
+                absl::StrCat("maxapplications: ", applications));
+  }
   queue.policy = settings.policy;
   if (queue.config || !queue.parent) return;
   // The one property that a dynamic queue inherits.
@@ -36,12 +52,13 @@ void ApplySettings(State& state, QueueId id) {
   if (queue.name == kRecoveryQueue) queue.policy.preemption = QueuePolicy::Preemption::kDisabled;
 }
 
-QueueId FindOrAddQueue(State& state, QueueId parent, absl::string_view name) {
+QueueId FindOrAddQueue(State& state, QueueId parent, absl::string_view name, Detail detail = Detail::kNone) {
   const auto [id, added] =
       state.queues.FindOrAdd(parent ? absl::StrCat(state.queues[parent].name, ".", name) : std::string(name));
   if (!added) return id;
   state.queues_came_or_went = true;
   Queue& queue = state.queues[id];
+  RecordQueue(state, queue, Change::kAdd, detail);
   queue.short_name = std::string(name);
   queue.parent = parent;
   queue.settings = NoSettings();
@@ -56,6 +73,7 @@ void Prune(State& state, QueueId id) {
     const Queue& queue = state.queues[id];
     if ((queue.config && !queue.draining) || !queue.children.empty() || !state.queue_applications.Of(id).empty())
       return;
+    RecordQueue(state, queue, Change::kRemove, queue.config ? Detail::kNone : Detail::kQueueDynamic);
     const QueueId parent = queue.parent;
     state.queues[parent].children.erase(queue.short_name);
     Release(state, queue.guaranteed);
@@ -68,6 +86,13 @@ void Prune(State& state, QueueId id) {
 
 void Configure(State& state, QueueId id, const QueueConfig& config) {
   Queue& queue = state.queues[id];
+  if (queue.config && queue.is_leaf == config.parent) {
+    RecordQueue(state, queue, Change::kSet, Detail::kQueueType,
+                config.parent ? "leaf queue: false" : "leaf queue: true");
+  }
+  if (queue.config && queue.settings->properties != config.settings.properties) {
+    RecordQueue(state, queue, Change::kSet, Detail::kQueueConfiguration, "properties");
+  }
   // These share ownership of the whole configuration, so a draining queue keeps what it had.
   queue.config = {state.config, &config};
   queue.settings = {state.config, &config.settings};
@@ -88,10 +113,19 @@ void ConfigureQueues(State& state) {
   state.root = FindOrAddQueue(state, {}, "root");
   state.queues[state.root].is_leaf = false;
   if (!state.config) return;
-  for (const QueueId id : state.queues) state.queues[id].draining = state.queues[id].config != nullptr;
+  IdSet<QueueId> drained_before;
+  for (const QueueId id : state.queues) {
+    if (std::exchange(state.queues[id].draining, state.queues[id].config != nullptr)) drained_before.Insert(id);
+  }
   Configure(state, state.root, state.config->root);
   ApplySettingsBelow(state, state.root);
   for (const QueueId id : state.queues) Prune(state, id);
+  for (const QueueId id : state.queues) {
+    const Queue& queue = state.queues[id];
+    if (queue.draining == drained_before.Contains(id)) continue;
+    RecordQueue(state, queue, Change::kSet, Detail::kQueueConfiguration,
+                queue.draining ? "draining: true" : "draining: false");
+  }
 }
 
 QueueId NearestQueue(const State& state, absl::string_view path) {
@@ -103,7 +137,7 @@ void JoinQueue(State& state, ApplicationId application, const std::string& path)
   QueueId id = NearestQueue(state, path);
   const absl::string_view missing = absl::string_view(path).substr(state.queues[id].name.size());
   for (const absl::string_view name : absl::StrSplit(missing, '.', absl::SkipEmpty())) {
-    id = FindOrAddQueue(state, id, name);
+    id = FindOrAddQueue(state, id, name, Detail::kQueueDynamic);
     Queue& queue = state.queues[id];
     queue.is_leaf = queue.name == path;
     if (auto settings = TemplateOf(state, id); settings && queue.is_leaf && path != kRecoveryQueue) {
@@ -113,11 +147,14 @@ void JoinQueue(State& state, ApplicationId application, const std::string& path)
   }
   state.applications[application].queue = id;
   state.queue_applications.Add(id, application);
+  RecordApplication(state, application, {{events::Type::kQueue, Change::kAdd, Detail::kQueueApplication}});
 }
 
 void LeaveQueue(State& state, ApplicationId application) {
+  if (!state.applications[application].queue) return;
+  SetGroup(state, application, "");
+  RecordApplication(state, application, {{events::Type::kQueue, Change::kRemove, Detail::kQueueApplication}});
   const QueueId queue = std::exchange(state.applications[application].queue, {});
-  if (!queue) return;
   state.queue_applications.Remove(application);
   Prune(state, queue);
 }

@@ -51,12 +51,12 @@ std::deque<ApplicationCopy> CopyLive(PartitionReader& reader, const std::vector<
     if (!task.application || state.applications[task.application].name != copy.facts.spec.id) return;
     AddTo(task.node ? copy.used : copy.pending, state, RequestOf(state, id));
     if (task.node) return copy.allocations.push_back(AllocationJson(state, id));
-    Refusals refusals;
+    Partition::Explanation why;
     if (copy.requests.size() < asks_to_explain) {
-      refusals = reader.hosted().partition.Explain(id);
+      why = reader.hosted().partition.ExplainInFull(id);
       reader.Charge(kRowsToCopy);
     }
-    copy.requests.push_back(AskJson(state, id, refusals, now));
+    copy.requests.push_back(AskJson(state, id, why.refusals, why.series.count, now));
     copy.top_priority = std::max(copy.top_priority, task.priority);
     if (task.reserved_on) copy.reservations.push_back(task.name);
   };

@@ -7,7 +7,9 @@
 #include "core/config/parse.h"
 #include "core/config/render.h"
 #include "core/rest/application_json.h"
+#include "core/rest/event_routes.h"
 #include "core/rest/health.h"
+#include "core/rest/metrics.h"
 #include "core/rest/node_json.h"
 #include "core/rest/partition_json.h"
 #include "core/rest/queue_json.h"
@@ -149,6 +151,10 @@ HttpResponse RedirectToStateDump(const Call& /*call*/) {
 
 constexpr Route kRoutes[] = {
     {"healthz", GetLiveness},
+    {"metrics", GetMetrics},
+    {"ws/v1/metrics", GetMetrics},
+    {"ws/v1/events/batch", GetEventBatch},
+    {"ws/v1/events/stream", GetEventStream},
     {"ws/v1/clusters", GetList<WriteCluster>},
     {"ws/v1/partitions", GetList<WritePartition>},
     {"ws/v1/config", GetConfig},

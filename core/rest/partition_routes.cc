@@ -7,6 +7,7 @@
 #include "absl/strings/str_split.h"
 #include "core/config/names.h"
 #include "core/rest/application_json.h"
+#include "core/rest/explanation.h"
 #include "core/rest/node_json.h"
 #include "core/rest/partition_json.h"
 #include "core/rest/queue_json.h"
@@ -129,6 +130,8 @@ constexpr Route kRoutes[] = {
     {"node/*", GetNode},
     {"applications/*", GetApplications},
     {"application/*", [](const Call& call) { return GetApplication(call, ""); }},
+    {"explain/*", GetExplanation},
+    {"explain/*/*", GetExplanation},
     {"usage/users", GetUsageList<Quota::Kind::kUser>},
     {"usage/user/*", GetUser},
     {"usage/groups", GetUsageList<Quota::Kind::kGroup>},

@@ -76,14 +76,14 @@ HttpResponse Answer(const Match& match, Call call) {
 
 }  // namespace
 
-HttpResponse AnswerRest(HostReader& host, const History& history, const HttpRequest& request) {
+HttpResponse AnswerRest(HostReader& host, const History& history, events::Service& events, const HttpRequest& request) {
   const Match match = FindRoute(request.path);
   if (match.route == nullptr) return HttpResponse::Text(404, "404 page not found\n");
   const char* methods = match.route->method == "GET" ? "GET, OPTIONS" : "OPTIONS, POST";
   HttpResponse response;
   if (request.method == match.route->method) {
     RequestReader reader(host);
-    response = Answer(match, {request, reader, history, match.parameters});
+    response = Answer(match, {request, reader, history, events, match.parameters});
     if (reader.stopped()) response = ErrorAnswer(503, "The core is stopping");
   } else {
     response =

@@ -7,6 +7,6 @@
 namespace berth {
 
 // Answers the core's HTTP routes. Blocks while it reads the engine's state, in pieces; safe on any other thread.
-HttpResponse AnswerRest(HostReader& host, const History& history, const HttpRequest& request);
+HttpResponse AnswerRest(HostReader& host, const History& history, events::Service& events, const HttpRequest& request);
 
 }  // namespace berth

@@ -55,11 +55,12 @@ class RestTest : public testing::Test, public HostReader, public Peer {
     HttpRequest request{.method = "GET"};
     EXPECT_TRUE(ParseHttpTarget("/ws/v1/" + path, request).ok());
     reads_ = 0;
-    return AnswerRest(*this, history_, request);
+    return AnswerRest(*this, history_, events_, request);
   }
 
   State& state() { return const_cast<State&>(host_.Find("default")->state()); }
 
+  events::Service events_;
   Host host_{PartitionOptions{}};
   History history_;
   int reads_ = 0;

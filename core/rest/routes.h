@@ -15,6 +15,7 @@ struct Call {
   const HttpRequest& request;
   HostReader& host;
   const History& history;
+  events::Service& events;
   std::vector<std::string> parameters;   // Those after the partition's name.
   PartitionReader* partition = nullptr;  // Set if the route names one.
 };

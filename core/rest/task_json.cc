@@ -63,14 +63,14 @@ std::string AllocationJson(const State& state, TaskId id) {
   return json.EndObject().Take();
 }
 
-std::string AskJson(const State& state, TaskId id, const Refusals& refusals, Nanos now) {
+std::string AskJson(const State& state, TaskId id, const Refusals& refusals, uint32_t times, Nanos now) {
   JsonWriter json;
   BeginTask(json, state, id);
   WriteIfSet(json, "requiredNodeId", RequiredNode(state, state.tasks[id]));
   WriteIfTrue(json, "triggeredPreemption", !state.victims.Of(id).empty());
   if (!refusals.empty()) {
     json.Key("allocationLog").BeginArray().BeginObject().Key("message").String(LogMessage(refusals));
-    json.Key("lastOccurrence").Int(now).Key("count").Int(1).EndObject().EndArray();
+    json.Key("lastOccurrence").Int(now).Key("count").Int(std::max(times, 1U)).EndObject().EndArray();
     WriteIfTrue(json, "schedulingAttempted", true);
     WriteIfTrue(json, "triggeredScaleUp", NeedsNode(refusals));
   }

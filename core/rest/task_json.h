@@ -10,6 +10,6 @@ namespace berth {
 std::string AllocationJson(const State& state, TaskId id);
 
 // A task that waits. The refusals, if any, become its allocationLog, dated `now`.
-std::string AskJson(const State& state, TaskId id, const Refusals& refusals, Nanos now);
+std::string AskJson(const State& state, TaskId id, const Refusals& refusals, uint32_t times, Nanos now);
 
 }  // namespace berth

@@ -42,6 +42,7 @@ void EncodeRefusals(const Refusals& refusals, google::protobuf::RepeatedPtrField
     encoded.set_user(std::move(refusal.user));
     encoded.set_group(std::move(refusal.group));
     encoded.set_limit(refusal.limit);
+    encoded.set_used(refusal.used);
   }
 }
 
@@ -82,6 +83,7 @@ std::vector<std::string> EncodeDecisions(Decisions decisions) {
     for (std::string& ask : waiting.asks) encoded.add_ask_ids(std::move(ask));
     EncodeRefusals(waiting.refusals, *encoded.mutable_refusals());
     encoded.set_message(RepairUtf8(DescribeRefusals(waiting.refusals)));
+    encoded.set_repeats(waiting.repeats);
     encoded.set_needs_node(NeedsNode(waiting.refusals));
     messages.AppendItem();
   }

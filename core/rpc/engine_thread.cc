@@ -90,7 +90,8 @@ void EngineThread::Loop() {
       if (queue_->AsyncNext(&tag, &ok, deadline) != grpc::CompletionQueue::GOT_EVENT) break;
       // A copy, since a completion may end the life of its owner.
       const Completion completion = *static_cast<Completion*>(tag);
-      completion(ok, Now());
+      host_.SetNow(Now());
+      completion(ok, host_.now());
       deadline = gpr_inf_past(GPR_CLOCK_MONOTONIC);
     }
     next_work = host_.Work(Now());

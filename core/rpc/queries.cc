@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/quantity.h"
+#include "common/utf8.h"
 #include "core/rpc/decisions_encoder.h"
 #include "core/rpc/item_reader.h"
 #include "core/text/refusal_text.h"
@@ -43,9 +44,11 @@ absl::Status Answer(const Host& host, const v1::ExplainRequest& request, v1::Exp
     out.set_node(state.nodes[node].name);
     out.set_message(absl::StrCat("It is placed on ", out.node(), "."));
   } else {
-    const Refusals refusals = partition->Explain(id);
+    const auto [refusals, series] = partition->ExplainInFull(id);
+    out.set_count(series.count);
+    out.set_since(series.since);
     EncodeRefusals(refusals, *out.mutable_refusals());
-    out.set_message(DescribeRefusals(refusals));
+    out.set_message(RepairUtf8(DescribeRefusals(refusals)) + DescribeRepeats(series.count, host.now() - series.since));
   }
   return absl::OkStatus();
 }

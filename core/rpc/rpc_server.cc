@@ -17,6 +17,7 @@
 #include "core/rpc/schedule_handler.h"
 #include "core/rpc/stream_listener.h"
 #include "core/si/adapter.h"
+#include "eventsvc/grpc_service.h"
 #include "grpc/health/v1/health.pb.h"
 #include "si/v1/si.grpc.pb.h"
 
@@ -24,7 +25,7 @@ namespace berth {
 namespace {
 
 constexpr int kMaxMessageBytes = 16 << 20;
-constexpr int kMaxQueryThreads = 64;
+constexpr int kMaxQueryThreads = 64 + events::kMostStreams;
 
 class QueryService final : public v1::Query::Service {
  public:
@@ -85,22 +86,23 @@ void Configure(grpc::ServerBuilder& builder) {
 
 class Server final : public RpcServer {
  public:
-  Server(HostPort address, Host& host, grpc::ServerBuilder& builder)
+  Server(HostPort address, Host& host, events::Service& history, grpc::ServerBuilder& builder)
       : address_(std::move(address)),
         host_(host),
         engine_(host, builder.AddCompletionQueue()),
         queries_(engine_),
+        events_(history),
         adapter_(host),
         si_(engine_, adapter_) {
     int port = 0;
     Configure(builder);
     builder.AddListeningPort(address_.ToString(), grpc::InsecureServerCredentials(), &port);
-    builder.RegisterService(&scheduler_).RegisterService(&queries_).RegisterService(&si_);
+    builder.RegisterService(&scheduler_).RegisterService(&queries_).RegisterService(&events_).RegisterService(&si_);
     server_ = builder.BuildAndStart();
     if (!server_) return;
     address_.port = static_cast<uint16_t>(port);
-    for (const char* service :
-         {v1::Scheduler::service_full_name(), v1::Query::service_full_name(), si::v1::Scheduler::service_full_name()}) {
+    for (const char* service : {v1::Scheduler::service_full_name(), v1::Query::service_full_name(),
+                                v1::Events::service_full_name(), si::v1::Scheduler::service_full_name()}) {
       server_->GetHealthCheckService()->SetServingStatus(service, true);
     }
     Listen(scheduler_, &ScheduleService::RequestSchedule,
@@ -147,6 +149,7 @@ class Server final : public RpcServer {
   EngineThread engine_;
   ScheduleService scheduler_;
   QueryService queries_;
+  events::GrpcService events_;
   SiAdapter adapter_;
   SiService si_;
   std::unique_ptr<grpc::Server> server_;
@@ -155,7 +158,8 @@ class Server final : public RpcServer {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const HostPort& address, Host& host) {
+absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const HostPort& address, Host& host,
+                                                            events::Service& history) {
   // gRPC's own messages repeat ours in a form that is hard to read.
   gpr_set_log_function([](gpr_log_func_args* entry) { LogDebug("gRPC: %s", entry->message); });
   grpc::EnableDefaultHealthCheckService(true);
@@ -163,7 +167,7 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const HostPort& addr
   google::protobuf::LinkMessageReflection<grpc::health::v1::HealthCheckRequest>();
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
-  auto server = std::make_unique<Server>(address, host, builder);
+  auto server = std::make_unique<Server>(address, host, history, builder);
   if (!server->listening()) {
     return absl::UnavailableError(absl::StrCat("cannot listen on ", address.ToString(),
                                                ": the port is in use, or the address is not this machine's"));

@@ -13,7 +13,8 @@ class RpcServer {
  public:
   // From here on the host, which must outlive the server, may be reached only through reader().
   // The error, such as a port in use, names the address.
-  static absl::StatusOr<std::unique_ptr<RpcServer>> Start(const HostPort& address, Host& host);
+  static absl::StatusOr<std::unique_ptr<RpcServer>> Start(const HostPort& address, Host& host,
+                                                          events::Service& history);
 
   virtual ~RpcServer() = default;
 

@@ -19,7 +19,8 @@ std::map<Cause, uint32_t> Counted(const Refusals& refusals) {
   for (const Refusal& refusal : refusals) {
     const std::string holder = refusal.user + refusal.group;
     const std::string subject = refusal.subject + refusal.queue + (holder.empty() ? "" : " ") + holder;
-    if (refusal.rule != Rule::kDisruptionBudget) causes[{refusal.rule, subject}] = refusal.nodes;
+    if (refusal.rule != Rule::kDisruptionBudget && refusal.rule < Rule::kNeverFits)
+      causes[{refusal.rule, subject}] = refusal.nodes;
   }
   return causes;
 }
@@ -69,6 +70,11 @@ void CheckReasons(const World& world, const Partition& partition, const std::map
     const std::map<Cause, uint32_t> causes = CausesOf(world, sums, work);
     Expect(Counted(partition.Explain(partition.state().tasks.Find(name))) == causes, name + " is wrongly explained");
     if (causes.empty()) continue;
+    const Refusals refusals = partition.Explain(partition.state().tasks.Find(name));
+    for (const auto& [node, spec] : world.nodes) {
+      Expect(refusals.back().rule != Rule::kNeverFits || FirstObstacle(*work.spec.shape, spec, {}).has_value(),
+             name + " would fit on an empty node");
+    }
     Expect(told.contains(name), name + " was never told why it waits");
     const std::map<Cause, uint32_t> last_told = Counted(told.at(name));
     const Rule rule = last_told.begin()->first.first;

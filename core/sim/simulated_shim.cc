@@ -21,6 +21,7 @@ void SimulatedShim::Reconnect(bool core_restarts) {
   if (core_restarts) {
     partition_ = Partition();
     world_.ran.clear();
+    folded_.clear();
   }
   told_.clear();
   session_ = {.epoch = session_.epoch + dice_.Below(2), .max_unconfirmed = dice_.OneIn(2) ? 0U : 1U + dice_.Below(20)};
@@ -62,6 +63,10 @@ void SimulatedShim::Work(int64_t effort) {
 void SimulatedShim::Listen() {
   const Decisions said = partition_.TakeDecisions();
   Expect(said.rejections.empty(), "good input was rejected");
+  for (const events::Batch::Piece& piece : said.events.pieces()) {
+    events::Record first;
+    events::Unpack(piece.bytes, first, [&](const events::Record& record) { Fold(record); });
+  }
   for (const Reservation& lost : said.reservations) {
     if (lost.node.empty()) world_.tasks.at(lost.ask).spec.reserved_node.clear();
   }
@@ -72,6 +77,28 @@ void SimulatedShim::Listen() {
   for (const Waiting& waiting : said.waiting) {
     for (const std::string& ask : waiting.asks) told_[ask] = waiting.refusals;
   }
+}
+
+void SimulatedShim::Fold(const events::Record& record) {
+  const bool reserved = record.kind.detail == events::Detail::kNodeReservation;
+  if (!reserved && record.kind.detail != events::Detail::kNodeAllocation) return;
+  const std::string key = (reserved ? "reserved " : "") + std::string(record.Reference());
+  const std::pair seat(std::string(record.Object()), NamedAmounts(record.amounts.begin(), record.amounts.end()));
+  if (record.kind.change == events::Change::kAdd) {
+    Expect(folded_.emplace(key, seat).second, "the history adds " + key + " twice");
+  } else {
+    Expect(folded_[key] == seat, "the history removes " + key + " from where it was not");
+    folded_.erase(key);
+  }
+}
+
+void SimulatedShim::CheckHistory() const {
+  decltype(folded_) seats;
+  for (const auto& [id, work] : world_.tasks) {
+    if (!work.spec.node.empty()) seats[id] = {work.spec.node, work.spec.shape->request};
+    if (!work.spec.reserved_node.empty()) seats["reserved " + id] = {work.spec.reserved_node, work.spec.shape->request};
+  }
+  Expect(seats == folded_, "the history does not add up to the allocations and reservations");
 }
 
 void SimulatedShim::OnPlacement(const Placement& placement) {

@@ -31,12 +31,16 @@ class SimulatedShim {
   // Lets deadlines pass until none is near, and checks what waiting asks were told.
   void Rest();
 
+  // The history, folded, has exactly the world's allocations and reservations.
+  void CheckHistory() const;
+
   [[nodiscard]] const State& state() const { return partition_.state(); }
   // Placements as "ask@node", and victims as "-victim".
   [[nodiscard]] const std::vector<std::string>& history() const { return history_; }
 
  private:
   void Listen();
+  void Fold(const events::Record& record);
   void OnPlacement(const Placement& placement);
   void OnReservation(const Reservation& reservation, const std::vector<Disruption>& disruptions);
   [[nodiscard]] bool WindowIsFull() const;
@@ -47,6 +51,7 @@ class SimulatedShim {
   Session session_{.epoch = 1};
   std::map<std::string, Refusals> told_;
   std::vector<std::string> history_;
+  std::map<std::string, std::pair<std::string, NamedAmounts>> folded_;  // By task, and "reserved " and task.
 };
 
 }  // namespace berth::sim

@@ -36,11 +36,13 @@ class Simulation {
       if (dice_.OneIn(3)) shim_.Settle();
       if (dice_.OneIn(25)) shim_.Rest();
       CheckBooks(world_, shim_.state());
+      shim_.CheckHistory();
     }
     AwaitTheEndOfEvictions();
     world_ = {.config = std::make_shared<const PartitionConfig>(), .budget = world_.budget, .now = world_.now};
     shim_.Reconnect(false);
     CheckNothingIsLeft(shim_.state());
+    shim_.CheckHistory();
     return shim_.history();
   }
 

@@ -17,6 +17,16 @@ std::string HolderOf(const Refusal& refusal) {
   return absl::StrCat("Queue ", refusal.queue);
 }
 
+std::string DescribeLimit(const Refusal& refusal) {
+  const auto amount = [&](int64_t value) { return FormatAmount(refusal.subject, value); };
+  const int64_t due = refusal.used < refusal.limit ? refusal.limit - refusal.used - refusal.available : 0;
+  return absl::StrCat(HolderOf(refusal), " is at its limit for ", refusal.subject, ": ", amount(refusal.used), " of ",
+                      amount(refusal.limit), " in use",
+                      due > 0 ? absl::StrCat(" and ", amount(due), " due to pods ahead") : "", ", this pod needs ",
+                      amount(refusal.needed),
+                      refusal.needed > refusal.limit ? ", which is more than the whole limit." : ".");
+}
+
 // A phrase for a refusal by nodes, and a sentence for any other.
 std::string Describe(const Refusal& refusal) {
   const auto nodes = [&](const char* one, const char* several) {
@@ -60,9 +70,7 @@ std::string Describe(const Refusal& refusal) {
           "Queue ", refusal.subject,
           " cannot exist: each name has 1 to 64 letters, digits or _:#/@-, and no queue is below a leaf.");
     case Rule::kResourceLimit:
-      return absl::StrCat(HolderOf(refusal), " is at its limit for ", refusal.subject, ": needs ",
-                          amount(refusal.needed), ", and ", amount(refusal.available), " of ", amount(refusal.limit),
-                          " is left.");
+      return DescribeLimit(refusal);
     case Rule::kApplicationLimit:
       return absl::StrCat(HolderOf(refusal), " is at its limit of ", refusal.limit, " running application",
                           refusal.limit == 1 ? "." : "s.");
@@ -90,6 +98,12 @@ std::string Describe(const Refusal& refusal) {
       return absl::StrCat(refusal.nodes, " would break the pod anti-affinity over ", refusal.subject);
     case Rule::kOthersAntiAffinity:
       return absl::StrCat(refusal.nodes, " would break another pod's anti-affinity over ", refusal.subject);
+    case Rule::kNeverFits:
+      return "It would not fit even on an empty cluster.";
+    case Rule::kAskAhead:
+      return refusal.nearest_node.empty() ? absl::StrCat("Pod ", refusal.subject, " is ahead of it.")
+                                          : absl::StrCat("The room on ", refusal.nearest_node, " is reserved for ",
+                                                         refusal.subject, ", which is ahead of it.");
     case Rule::kOthersSpread:
       return absl::StrCat(refusal.nodes, " would break a preempting pod's topology spread over ", refusal.subject);
   }
@@ -127,6 +141,11 @@ std::string DescribeRefusals(const Refusals& refusals) {
     if (refusal.nodes == 0) sentences.push_back(Describe(refusal));
   }
   return absl::StrJoin(sentences, " ");
+}
+
+std::string DescribeRepeats(uint32_t count, Nanos span) {
+  return count < 2 ? ""
+                   : absl::StrCat(" Refused ", count, " times in the past ", std::max<Nanos>(span / kSecond, 1), " s.");
 }
 
 std::string DescribeDisruption(const Disruption& disruption) {

@@ -16,6 +16,9 @@ inline constexpr size_t kMaxRefusalsShown = 16;
 //   0 of 120 nodes fit: 96 lack memory (needs 48Gi, most free is 41Gi on n17), 24 have taint spot:NoSchedule.
 [[nodiscard]] std::string DescribeRefusals(const Refusals& refusals);
 
+// What follows that for an ask that has been refused more than once.
+[[nodiscard]] std::string DescribeRepeats(uint32_t count, Nanos span);
+
 // Why its victims are stopped, as a sentence for their owners.
 [[nodiscard]] std::string DescribeDisruption(const Disruption& disruption);
 

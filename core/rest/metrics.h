@@ -1,0 +1,9 @@
+#pragma once
+
+#include "core/rest/routes.h"
+
+namespace berth {
+
+HttpResponse GetMetrics(const Call& call);
+
+}  // namespace berth
