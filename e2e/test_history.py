@@ -85,7 +85,11 @@ def test_a_preemption_is_traceable_and_a_reconnect_repeats_nothing(cluster):
     [why] = records(cluster.core, "pod=low&type=request")
     assert why["message"] == "Preempted for default/high, which has a higher priority."
     assert (APP, REMOVE, 501) in kinds(records(cluster.core, "pod=low"))
-    assert kinds(records(cluster.core, "pod=high&type=node")) == [(NODE, ADD, 306), (NODE, REMOVE, 306), (NODE, ADD, 303)]
+    assert kinds(records(cluster.core, "pod=high&type=node")) == [
+        (NODE, ADD, 306),
+        (NODE, REMOVE, 306),
+        (NODE, ADD, 303),
+    ]
 
     start = batch(cluster.core)["NextID"]
     cluster.restart("shim")
@@ -124,10 +128,20 @@ def test_nodes_queues_limits_and_the_end_of_an_application(core):
     details = [detail for _, _, detail in kinds(records(core, "application=y&type=app"))]
     assert details == [203, 201, 204, 213, 214, 200, 206, 500, 100, 207, 208, 0]
     of_queue = records(core, "queue=root.a&type=queue")
-    assert [each.get("message") for each in of_queue if each.get("eventChangeDetail") == 400] == ["maxapplications: 1", "draining: true"]
+    assert [each.get("message") for each in of_queue if each.get("eventChangeDetail") == 400] == [
+        "maxapplications: 1",
+        "draining: true",
+    ]
     assert kinds([of_queue[0], of_queue[-1]]) == [(QUEUE, ADD, 0), (QUEUE, REMOVE, 0)]
-    of_group = {kind for kind, each in zip(kinds(found := records(core, "type=5")), found, strict=True) if each["objectID"] == "ml"}
-    assert {(change, detail) for _, change, detail in of_group} == {(SET, 601), (REMOVE, 601), (SET, 602), (REMOVE, 602), (ADD, 604), (REMOVE, 604)}
+    of_group = kinds(each for each in records(core, "type=5") if each["objectID"] == "ml")
+    assert {(change, detail) for _, change, detail in of_group} == {
+        (SET, 601),
+        (REMOVE, 601),
+        (SET, 602),
+        (REMOVE, 602),
+        (ADD, 604),
+        (REMOVE, 604),
+    }
 
 
 def test_a_batch_begins_at_the_oldest_record_after_a_wrap_or_resize(core):
@@ -163,7 +177,11 @@ def test_switching_off_and_on(core):
         status, body = core.get(f"/ws/v1/events/{route}")
         assert (status, json.loads(body)["message"]) == (500, "Event tracking is disabled")
     configure(core)
-    assert [each.get("objectID", each.get("message")) for each in records(core, "type=node")] == ["before", "before", "Recording was switched off."]
+    assert [each.get("objectID", each.get("message")) for each in records(core, "type=node")] == [
+        "before",
+        "before",
+        "Recording was switched off.",
+    ]
 
 
 def test_bad_parameters_are_named(core):
@@ -183,7 +201,7 @@ def test_a_stream_replays_then_follows_and_says_why_it_ends(core, client):
         assert stream.read() == {"InstanceUUID": batch(core)["InstanceUUID"]}
         add_nodes(core, "c")
         assert [stream.read() for _ in range(5)] == records(core, "last=5&type=node")
-        assert core.stop() == 0
+        assert core.terminate() == 0
         assert stream.read().get("message", "The core is stopping") == "The core is stopping"
 
 
@@ -233,7 +251,12 @@ def test_list_and_watch_over_grpc(core):
     core.schedule({"nodes": [{"name": "n1", "capacity": {"cpu": "1500m"}}]})
     page = json.loads(core.grpcurl("berth.v1.Events/List", data='{"types": ["NODE"], "count": 1}').stdout)
     [event] = page["events"]
-    assert (event["type"], event["change"], event["object"], event["resources"]) == ("NODE", "ADD", "n1", {"cpu": "1500m"})
+    assert (event["type"], event["change"], event["object"], event["resources"]) == (
+        "NODE",
+        "ADD",
+        "n1",
+        {"cpu": "1500m"},
+    )
     assert page["instance"] == batch(core)["InstanceUUID"]
     assert "types: unknown type 9" in core.grpcurl("berth.v1.Events/List", data='{"types": [9]}', check=False).stderr
 
@@ -258,7 +281,13 @@ def test_odd_names_stay_text(core):
 
 def test_metrics_follow_a_queue_and_go_with_it(core):
     asks = [{"id": name, "application": "job", "resources": {"cpu": "3"}} for name in "ab"]
-    core.schedule({"nodes": [{"name": "n1", "capacity": {"cpu": "4"}}], "applications": [{"id": "job", "namespace": "e-tl"}], "asks": asks})
+    core.schedule(
+        {
+            "nodes": [{"name": "n1", "capacity": {"cpu": "4"}}],
+            "applications": [{"id": "job", "namespace": "e-tl"}],
+            "asks": asks,
+        }
+    )
     queue = 'partition="default",queue="root.e-tl"'
     expected = {
         f'yunikorn_queue_resource{{{queue},state="allocated",resource="vcore"}}': 3000,

@@ -26,7 +26,9 @@ TEST(ExplainingTest, RefusalsAfterAWakeAreCountedAndToldOnceAMinute) {
   for (const bool by_queue : {false, true}) {
     SCOPED_TRACE(by_queue);
     TestCluster cluster(TestConfig(by_queue ? "{name: a, resources: {max: {vcore: 4}}}" : "{name: a}"));
-    Batch batch{.nodes = {TestNode("n1", by_queue ? 8 : 4)}, .applications = {TestApplication("x", "a")}, .tasks = {TestAsk("big", 4, "x")}};
+    Batch batch{.nodes = {TestNode("n1", by_queue ? 8 : 4)},
+                .applications = {TestApplication("x", "a")},
+                .tasks = {TestAsk("big", 4, "x")}};
     for (const char* id : {"a", "b", "c", "d"}) batch.tasks.push_back(TestAllocation(id, 1, "n1", "x"));
     cluster.Send(batch);
     cluster.Pass(2 * kSecond);
@@ -56,7 +58,9 @@ TEST(ExplainingTest, ANodeThatIsTooSmallWakesNobody) {
 
 TEST(ExplainingTest, SaysWhoIsAhead) {
   TestCluster cluster;
-  cluster.Send({.nodes = {TestNode("n1", 4)}, .applications = {{"x", "default"}}, .tasks = {TestAllocation("low", 2, "n1", "x"), WithPriority(10, TestAsk("high", 4, "x"))}});
+  cluster.Send({.nodes = {TestNode("n1", 4)},
+                .applications = {{"x", "default"}},
+                .tasks = {TestAllocation("low", 2, "n1", "x"), WithPriority(10, TestAsk("high", 4, "x"))}});
   cluster.Send({.tasks = {TestAsk("small", 1, "x"), TestAsk("first", 3, "x"), TestAsk("second", 3, "x")}});
   EXPECT_THAT(cluster.told["small"], EndsWith("The room on n1 is reserved for high, which is ahead of it."));
   EXPECT_THAT(InFull(cluster, "first"), EndsWith("none is free)."));
@@ -68,7 +72,9 @@ TEST(RecordingTest, ChurnLeavesNoRowAndNoCounterBehind) {
   cluster.Send({.nodes = {TestNode("n1", 50)}});
   for (int i = 0; i < 2000; ++i) {
     const auto name = [](int number) { return "a" + std::to_string(number); };
-    cluster.Send({.applications = {{name(i), name(i), name(i)}}, .tasks = {TestAsk(name(i), 1, name(i))}, .removed_applications = {name(i - 50)}});
+    cluster.Send({.applications = {{name(i), name(i), name(i)}},
+                  .tasks = {TestAsk(name(i), 1, name(i))},
+                  .removed_applications = {name(i - 50)}});
   }
   const State& state = cluster.partition.state();
   EXPECT_EQ(state.counters.placements, 2000);

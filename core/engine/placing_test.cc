@@ -81,7 +81,8 @@ TEST(WaitingTest, IsToldOnceAndAgainOnlyWhenTheCauseChanges) {
   EXPECT_EQ(cluster.told["a"], "The cluster has no nodes.");
   cluster.Send({.nodes = {TestNode("n1", 3), TestNode("n2", 2)}});
   cluster.Pass(kSecond);
-  EXPECT_EQ(cluster.told["a"], "0 of 2 nodes fit: 2 lack cpu (needs 4, most free is 3 on n1).");
+  EXPECT_EQ(cluster.told["a"],
+            "0 of 2 nodes fit: 2 lack cpu (needs 4, most free is 3 on n1). It would not fit even on an empty cluster.");
   cluster.Send({.nodes = {TestNode("n3", 1)}});
   cluster.Pass(kSecond);
   EXPECT_THAT(cluster.said.waiting, SizeIs(2));

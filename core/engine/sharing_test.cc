@@ -57,7 +57,7 @@ TEST(LimitsTest, AGroupSharesItsLimitAndEachUserHasOne) {
                      TestAsk("eve5", 5, "third"), TestAsk("eve4", 4, "third")}}),
       ElementsAre("ann4@n1", "bob2@n1", "eve4@n1"));
   EXPECT_EQ(cluster.told["eve5"],
-            "User eve in queue root is at its limit for cpu: 0 of 4 in use, this pod needs 5, which is more than the "
+            "User eve in queue root is at its limit for cpu: 4 of 4 in use, this pod needs 5, which is more than the "
             "whole limit.");
 }
 
