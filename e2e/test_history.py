@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 import pytest
 
+from harness.berth import Core
 from harness.objects import foreign_pod, node, pod, priority_class, queues_yaml
 from harness.programs import program
 from harness.streams import Lines, WebSocket, scrape
@@ -144,6 +145,21 @@ def test_nodes_queues_limits_and_the_end_of_an_application(core):
     }
 
 
+def test_a_finished_application_expires(tmp_path):
+    core = Core(tmp_path, "--finished-application-count=0")
+    core.start()
+    try:
+        core.schedule({"applications": [{"id": "x"}], "asks": [{"id": "a", "application": "x"}]})
+        core.schedule({"removed_applications": ["x"]})
+        assert kinds(records(core, "application=x&type=app&last=3")) == [
+            (APP, SET, 208),
+            (APP, SET, 212),
+            (APP, REMOVE, 0),
+        ]
+    finally:
+        core.kill()
+
+
 def test_a_batch_begins_at_the_oldest_record_after_a_wrap_or_resize(core):
     assert batch(core) == {**batch(core), "LowestID": 0, "HighestID": 0, "EventRecords": None}
     configure(core, ringBufferCapacity=10, RESTResponseSize=6)
@@ -188,7 +204,8 @@ def test_bad_parameters_are_named(core):
     for route, query in [
         ("batch", "start=-1"), ("batch", "count=0"), ("batch", "count=ten"), ("batch", "last=1e3"),
         ("batch", "type=pods"), ("batch", "since=yesterday"), ("batch", "aplication=x"), ("batch", "node=a&node=b"),
-        ("batch", "start=1&last=1"), ("stream", "count=-1"), ("stream", "start=99999999999999999999"), ("stream", "start=5"),
+        ("batch", "start=1&last=1"), ("stream", "count=-1"), ("stream", "start=99999999999999999999"),
+        ("stream", "start=5"),
     ]:  # fmt: skip
         status, body = core.get(f"/ws/v1/events/{route}?{query}")
         assert status == 400 and query.partition("=")[0] in json.loads(body)["message"], (query, body)
@@ -201,8 +218,15 @@ def test_a_stream_replays_then_follows_and_says_why_it_ends(core, client):
         assert stream.read() == {"InstanceUUID": batch(core)["InstanceUUID"]}
         add_nodes(core, "c")
         assert [stream.read() for _ in range(5)] == records(core, "last=5&type=node")
+        configure(core, trackingEnabled="false")
+        assert stream.read()["message"] == "Event tracking is disabled"
+
+
+@pytest.mark.parametrize("client", [Lines, WebSocket])
+def test_an_open_stream_does_not_keep_the_core_from_stopping(core, client):
+    with closing(client(core)) as stream:
+        stream.read()
         assert core.terminate() == 0
-        assert stream.read().get("message", "The core is stopping") == "The core is stopping"
 
 
 def test_a_websocket_answers_pings_and_closes(core):

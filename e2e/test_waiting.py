@@ -15,7 +15,7 @@ def spread(when_unsatisfiable):
 
 
 def test_condition_gives_the_reason_with_numbers(cluster):
-    cluster.create(node("n1", 3), node("n2", 2), pod("a", 4))
+    cluster.create(node("n1", 3), node("n2", 4), foreign_pod("f", 2, "n2"), pod("a", 4))
     cluster.start()
     condition = cluster.wait_refused("a")
     assert condition["reason"] == "Unschedulable"

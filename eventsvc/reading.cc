@@ -31,14 +31,15 @@ uint64_t FindLast(Service& service, uint64_t end, const Query& query, uint64_t c
   return first;
 }
 
-}  // namespace
-
-absl::StatusOr<Service::Status> LookIfReadable(Service& service) {
-  const Service::Status status = service.Look();
+absl::StatusOr<Service::Status> IfReadable(const Service::Status& status) {
   if (status.stopping) return absl::UnavailableError("The core is stopping");
   if (!status.settings.enabled) return absl::FailedPreconditionError("Event tracking is disabled");
   return status;
 }
+
+}  // namespace
+
+absl::StatusOr<Service::Status> LookIfReadable(Service& service) { return IfReadable(service.Look()); }
 
 uint64_t ReadPage(Service& service, const Service::Status& status, const Query& query, Visitor visit) {
   uint64_t left = query.count == 0 ? status.settings.page_size : std::min(query.count, status.settings.page_size);
@@ -76,8 +77,8 @@ absl::StatusOr<std::unique_ptr<Subscription>> Subscription::Open(Service& servic
 
 absl::Status Subscription::Next(Visitor visit) {
   const bool started = std::exchange(started_, true);
-  if (started) service_.Await(next_, std::chrono::seconds(1));
-  if (const auto status = LookIfReadable(service_); !status.ok()) return status.status();
+  const auto status = IfReadable(started ? service_.Await(next_, std::chrono::seconds(1)) : service_.Look());
+  if (!status.ok()) return status.status();
   const Excerpt excerpt = service_.From(next_);
   if (excerpt.begin > next_ && started) {
     cut_off_ = true;

@@ -113,13 +113,18 @@ void Service::NoteGap(const std::string& message) {
   ring_.Append(newest_, "", gap);
 }
 
+Service::Status Service::CurrentStatus() const {
+  Status status = status_;
+  status.begin = ring_.begin();
+  status.end = ring_.end();
+  status.bytes = ring_.bytes();
+  return status;
+}
+
 Service::Status Service::Look() {
   const std::scoped_lock lock(mutex_);
   Drain();
-  status_.begin = ring_.begin();
-  status_.end = ring_.end();
-  status_.bytes = ring_.bytes();
-  return status_;
+  return CurrentStatus();
 }
 
 Excerpt Service::From(uint64_t id) {
@@ -137,9 +142,10 @@ Excerpt Service::Before(uint64_t id) {
   return excerpt;
 }
 
-void Service::Await(uint64_t id, std::chrono::milliseconds longest) {
+Service::Status Service::Await(uint64_t id, std::chrono::milliseconds longest) {
   std::unique_lock lock(mutex_);
   stored_.wait_for(lock, longest, [&] { return ring_.end() > id || status_.stopping || !status_.settings.enabled; });
+  return CurrentStatus();
 }
 
 bool Service::OpenStream(const std::string& host) {

@@ -56,8 +56,8 @@ class Service {
   Excerpt From(uint64_t id);
   // Records up to, but without, `id`. Empty if none is held.
   Excerpt Before(uint64_t id);
-  // Until there is a record with this id, the service stops, or the time is up.
-  void Await(uint64_t id, std::chrono::milliseconds longest);
+  // Until there is a record with this id, recording ends, or the time is up. Unlike Look, it leaves the intake alone.
+  Status Await(uint64_t id, std::chrono::milliseconds longest);
 
   // False if there are too many. `host` may be empty, and then has no limit of its own.
   bool OpenStream(const std::string& host);
@@ -76,6 +76,7 @@ class Service {
   // These need mutex_.
   void Drain();
   void Store(const Arrival& arrival);
+  [[nodiscard]] Status CurrentStatus() const;
   void NoteGap(const std::string& message);
 
   const Options options_;

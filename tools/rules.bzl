@@ -36,15 +36,24 @@ def berth_thread_test(name, deps = [], **kwargs):
     Args:
       name: The test's name.
       deps: Libraries, which must not synchronise threads by means of their own atomics.
-      **kwargs: As for cc_test.
+      **kwargs: As for cc_binary.
     """
-    cc_test(
-        name = name,
+    cc_binary(
+        name = name + "_program",
+        testonly = True,
         copts = _WARNINGS + ["-O1", "-g", "-fsanitize=thread"],
         linkopts = ["-fsanitize=thread"],
         deps = deps + ["@system//:gtest_main"],
-        size = "small",
         **kwargs
+    )
+
+    # buildifier: disable=native-sh-test
+    native.sh_test(
+        name = name,
+        srcs = ["//tools:fixed-addresses"],
+        args = ["$(rootpath {}_program)".format(name)],
+        data = [name + "_program"],
+        size = "small",
     )
 
 def berth_proto(name, src, imports = [], deps = [], service = False):

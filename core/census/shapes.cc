@@ -34,9 +34,12 @@ RelationRows AcquireRows(State& state, const ShapeSpec& spec, absl::string_view 
 
   std::vector<TaskSelector> all_terms;
   for (const AffinityTerm& term : relations.affinity) all_terms.push_back(term.tasks);
-  for (const AffinityTerm& term : relations.affinity) {
-    rows.affinity.push_back(
-        AcquireTally(state, Kind::kAffinity, AcquireSelection(state, all_terms, scope), term.topology_key));
+  if (!all_terms.empty()) {
+    const SelectionId selection = AcquireSelection(state, all_terms, scope);
+    state.census.selections[selection].users += all_terms.size() - 1;
+    for (const AffinityTerm& term : relations.affinity) {
+      rows.affinity.push_back(AcquireTally(state, Kind::kAffinity, selection, term.topology_key));
+    }
   }
   for (const AffinityTerm& term : relations.anti_affinity) {
     rows.anti_affinity.push_back(tally(Kind::kAntiAffinity, term));

@@ -70,14 +70,15 @@ TEST(ExplainingTest, SaysWhoIsAhead) {
 TEST(RecordingTest, ChurnLeavesNoRowAndNoCounterBehind) {
   TestCluster cluster("", {.finished_count = 10});
   cluster.Send({.nodes = {TestNode("n1", 50)}});
-  for (int i = 0; i < 2000; ++i) {
+  for (int i = 0; i < 100'000; ++i) {
+    cluster.said = {};
     const auto name = [](int number) { return "a" + std::to_string(number); };
     cluster.Send({.applications = {{name(i), name(i), name(i)}},
                   .tasks = {TestAsk(name(i), 1, name(i))},
                   .removed_applications = {name(i - 50)}});
   }
   const State& state = cluster.partition.state();
-  EXPECT_EQ(state.counters.placements, 2000);
+  EXPECT_EQ(state.counters.placements, 100'000);
   EXPECT_EQ(state.queues.size() + state.quotas.size(), 2 * 51);
   EXPECT_EQ(state.applications.size() + state.accounts.size() + state.finished.size(), 50 + 50 + 10);
   EXPECT_TRUE(state.events.empty());

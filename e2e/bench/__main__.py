@@ -8,12 +8,13 @@ import sys
 from bench.contenders import CONTENDERS
 from bench.core_report import CORE_PARTS, measure_core
 from bench.drain_report import drain_targets, measure_drains
+from bench.idle import measure_idle
 from bench.preemption_report import measure_preemption
 from bench.rules import BACKLOGS
 from bench.sizes import Sizes
 from bench.targets import show_targets
 
-PARTS = [*CONTENDERS, *CORE_PARTS, "preemption"]
+PARTS = [*CONTENDERS, *CORE_PARTS, "preemption", "idle"]
 
 
 def part(text: str) -> str:
@@ -46,6 +47,8 @@ def main() -> int:
     targets = drain_targets(drains) + measure_core(parts, sizes, drains["plain"].get("kube-scheduler"))
     if "preemption" in parts:
         targets.append(measure_preemption(sizes))
+    if "idle" in parts:
+        targets += measure_idle(sizes)
     show_targets(targets)
     return 0 if all(target.met for target in targets) else 1
 

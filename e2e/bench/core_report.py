@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from bench.core_alone import CoreRun, drive_core
+from bench.core_alone import CoreRun, drive_core, drive_once
 from bench.drain import Drain
 from bench.sizes import Sizes
 from bench.targets import Target
 from harness.table import print_table
 
-CORE_PARTS = ["core", "si", "queues", "rules", "shapes"]
+CORE_PARTS = ["core", "si", "queues", "rules", "shapes", "history"]
 
 _QUEUED_APPLICATIONS = ("--applications", "10000")
 
@@ -58,6 +58,31 @@ def _shapes(sizes: Sizes, runs: Runs) -> Target:
     return Target("Memory per shape, second quarter / second half", 2 * (half - quarter) / (whole - half), 0.75)
 
 
+def _history(sizes: Sizes, runs: Runs) -> list[Target]:
+    """The three take turns, since they differ by less than the machine's speed drifts."""
+    rounds = [
+        (
+            drive_once(sizes.nodes, sizes.asks, "--settings", "event.trackingEnabled=false"),
+            drive_once(sizes.nodes, sizes.asks),
+            drive_once(sizes.nodes, sizes.asks, stalled_readers=100),
+        )
+        for _ in range(9)
+    ]
+    off, on, stalled = (sorted(each, key=lambda run: run.rate)[len(each) // 2] for each in zip(*rounds, strict=True))
+    small, large = (
+        drive_once(3 * sizes.nodes, 3 * sizes.asks, "--settings", f"event.ringBufferCapacity={capacity}")
+        for capacity in (1, 10 * sizes.asks)
+    )
+    runs |= {"not recording": off, "recording": on, "recording, 100 stalled readers": stalled}
+    runs |= {f"history of {run.records:,}": run for run in (small, large)}
+    per_million = (large.peak_mebibytes - small.peak_mebibytes) * 1e6 / large.records
+    return [
+        Target("The core's rate, recording / not", on.rate / off.rate, 0.85),
+        Target("The same with 100 stalled readers", stalled.rate / off.rate, 0.85),
+        Target("150 MiB / the memory of a million records", 150 / per_million, 1),
+    ]
+
+
 def measure_core(parts: Sequence[str], sizes: Sizes, stock: Drain | None) -> list[Target]:
     runs: Runs = {}
     targets = []
@@ -69,6 +94,8 @@ def measure_core(parts: Sequence[str], sizes: Sizes, stock: Drain | None) -> lis
         targets += [_rules(sizes, runs, running) for running in (0, sizes.running)]
     if "shapes" in parts:
         targets.append(_shapes(sizes, runs))
+    if "history" in parts:
+        targets += _history(sizes, runs)
     rows = [
         [name, f"{run.rate:,.0f}", f"{run.cpu_per_placement * 1e6:.2f}", f"{run.peak_mebibytes:.0f}"]
         for name, run in runs.items()

@@ -10,4 +10,5 @@ class Sizes:
     applications: int = 200
     asks: int = 100_000
     running: int = 100_000
+    waiting: int = 100_000
     preemptions: int = 1000

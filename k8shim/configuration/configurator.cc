@@ -71,7 +71,10 @@ void Configurator::Report(const Configuration& configuration, const v1::Configur
   } else {
     LogInfo("ConfigMap %s/%s, %s: accepted", space_, source.name, source.key);
   }
-  for (const std::string& warning : result.warnings()) warnings.push_back({source, warning});
+  for (const std::string& warning : result.warnings()) {
+    const auto setting = configuration.setting_sources.find(warning.substr(0, warning.find(' ')));
+    warnings.push_back({setting == configuration.setting_sources.end() ? source : setting->second, warning});
+  }
   if (warnings.size() > kMaxWarnings) {
     absl::StrAppend(&warnings[kMaxWarnings - 1].text, " (and ", warnings.size() - kMaxWarnings, " more warnings)");
     warnings.resize(kMaxWarnings);

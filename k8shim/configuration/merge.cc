@@ -55,6 +55,7 @@ void ReadSettings(const std::map<std::string, Value>& values, Configuration& con
     absl::StatusOr<std::string> text = Decode(value, std::min(room, kMaxSettingBytes));
     if (text.ok()) {
       room -= text->size();
+      configuration.setting_sources[key] = value.source;
       configuration.settings[key] = *std::move(text);
     } else {
       configuration.warnings.push_back({value.source, absl::StrCat("ignored, as ", text.status().message())});

@@ -38,6 +38,7 @@ struct Configuration {
   std::string text;
   std::string read_error;
   std::map<std::string, std::string> settings;
+  std::map<std::string, Source> setting_sources;
   std::vector<Warning> warnings;
 
   friend bool operator==(const Configuration&, const Configuration&) = default;
