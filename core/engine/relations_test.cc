@@ -43,6 +43,7 @@ class RelationsTest : public testing::Test, public TestCluster {
     Send({.nodes = {InZone("n1", "a"), InZone("n2", "a"), InZone("n3", "b")}, .applications = {{"x", "default"}}});
   }
   std::vector<std::string> Add(std::vector<TaskSpec> tasks) { return Send({.tasks = std::move(tasks)}); }
+  [[nodiscard]] TestCluster Copy() const { return static_cast<const TestCluster&>(*this); }
   void KeepOnly(NodeSpec node) { Send({.nodes = {std::move(node)}, .removed_nodes = {"n2", "n3"}}); }
 };
 
@@ -121,7 +122,7 @@ TEST_F(RelationsTest, SpreadOptions) {
       {"a key that no node has", {Term("web", "rack")}, {}, false},
   };
   for (const auto& each : cases) {
-    TestCluster copy = *this;
+    TestCluster copy = Copy();
     EXPECT_THAT(copy.Send({.tasks = {Pod("p", "web", {.spread = {each.spread}}, "", each.constraints)}}),
                 SizeIs(each.fits ? 1 : 0))
         << each.name;
@@ -148,7 +149,7 @@ TEST_F(RelationsTest, Ports) {
       {Port("10.0.0.1"), Port("10.0.0.2"), ""}, {Port(""), Port("", "UDP"), ""},
   };
   for (const auto& each : cases) {
-    TestCluster copy = *this;
+    TestCluster copy = Copy();
     copy.Send({.tasks = {Pod("holder", "", each.held, "n1"), Pod("p", "", each.wanted)}});
     EXPECT_EQ(copy.told["p"],
               each.conflict.empty() ? "" : "0 of 1 nodes fit: 1 has host port " + each.conflict + " in use.");
