@@ -17,8 +17,6 @@ from harness.wait import TIMEOUT
 # The shim's watches are not in step, so it may refuse a pod just before it hears of the pod's claim.
 _SECONDS_TO_RECONSIDER = 10.0
 _SECONDS_BETWEEN_LOOKS_AT_CORE = 0.02
-# The shim checks a placement again before it binds. That must not hide a wrong choice by the core.
-_STOPPED_BY_SHIM = "The last placement failed"
 
 
 class Candidate:
@@ -59,11 +57,14 @@ class Candidate:
                 self.bindings += 1
                 return verdict
             if awaits_claims and self._holds_room(pod):
-                bind_claims(self._api, self._stage, pod)
+                try:
+                    bind_claims(self._api, self._stage, pod)
+                except TimeoutError as error:
+                    return Verdict(None, str(error), failed=True)
                 awaits_claims, patience = False, _SECONDS_TO_RECONSIDER
             elif verdict and time.monotonic() >= start + patience:
                 return verdict
-        raise TimeoutError(f"Berth neither bound nor refused {pod['metadata']['name']}")
+        return Verdict(None, "neither bound nor refused in time", failed=True)
 
     def _wrongly_placed(self, scene: Scene, accepted: Sequence[frozenset[str]]) -> list[tuple[int, str]]:
         """Offers each pod only the nodes that are not accepted. None should be placed, so all are tried at once."""
@@ -71,9 +72,9 @@ class Candidate:
         with self._stage.trying(list(offers.values()), "berth") as pods:
             verdicts = {i: self._verdict(offers[i], pod, patience=0) for i, pod in zip(offers, pods, strict=True)}
         return [
-            (index, f"Berth placed it: {verdict.node or verdict.refusal}")
+            (index, f"Berth did not refuse the others: {verdict.node or verdict.refusal}")
             for index, verdict in verdicts.items()
-            if verdict.node or _STOPPED_BY_SHIM in verdict.refusal
+            if verdict.node or verdict.failed
         ]
 
     def _fault_in_placing(self, case: Case, accepted: frozenset[str]) -> str | None:

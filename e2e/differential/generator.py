@@ -56,8 +56,8 @@ def _case(dice: Dice, name: str, nodes: list[str], storage: Storage) -> Case:
         "wide spread": (5, lambda: pod_rules.add_wide_spread(dice, pod)),
         "shared claims": (2, lambda: storage.add_shared_claims(pod)),
         "bound claim": (2, lambda: storage.add_bound_claim(pod)),
-        "waiting claims": (4, lambda: storage.add_waiting_claims(pod)),
-        "unusable claim": (1, lambda: storage.add_unusable_claim(pod)),
+        "waiting claims": (6, lambda: storage.add_waiting_claims(pod)),
+        "unusable claim": (2, lambda: storage.add_unusable_claim(pod)),
         "inline disk": (1.5, lambda: storage.add_inline_disk(pod)),
         "ephemeral volume": (1, lambda: storage.add_ephemeral_volume(pod)),
     }

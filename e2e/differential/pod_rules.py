@@ -93,8 +93,10 @@ def add_spread(dice: Dice, pod: Json, when_unsatisfiable: str = "DoNotSchedule")
 
 def add_wide_spread(dice: Dice, pod: Json) -> None:
     """It counts most pods, so that the answer turns on which nodes form domains."""
+    labelled = {"matchExpressions": [{"key": dice.choice(list(_POD_LABELS)), "operator": "Exists"}]}
     constraint = {
-        "labelSelector": {"matchExpressions": [{"key": dice.choice(list(_POD_LABELS)), "operator": "Exists"}]},
+        # The empty selector looks the widest of all, but counts nothing.
+        "labelSelector": {} if dice.chance(0.12) else labelled,
         "topologyKey": dice.weighted({HOST: 2, ZONE: 1}),
         "whenUnsatisfiable": "DoNotSchedule",
         "maxSkew": 1,

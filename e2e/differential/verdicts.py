@@ -7,11 +7,16 @@ from harness.api import PODS, Api, Json
 from harness.cluster import scheduled_condition
 from harness.watcher import Watcher
 
+# The shim checks a placement again before it binds. That must not hide a wrong choice by the core.
+_STOPPED_BY_SHIM = "The last placement failed"
+
 
 @dataclass(frozen=True)
 class Verdict:
     node: str | None
     refusal: str = ""
+    # The pod is unbound, but not because every node was refused.
+    failed: bool = False
 
 
 class Verdicts:
@@ -33,7 +38,8 @@ class Verdicts:
             elif node := pod["spec"].get("nodeName"):
                 self._by_uid[uid] = Verdict(node)
             elif condition.get("status") == "False" and condition["reason"] != "SchedulingGated":
-                self._by_uid[uid] = Verdict(None, condition["message"])
+                message = condition["message"]
+                self._by_uid[uid] = Verdict(None, message, failed=_STOPPED_BY_SHIM in message)
             self._changed.notify_all()
 
     def wait(self, pod: Json, seconds: float, other_than: Verdict | None = None) -> Verdict | None:

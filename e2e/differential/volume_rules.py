@@ -14,6 +14,11 @@ _LIMITED = DRIVER
 _NO_PROVISIONER = "kubernetes.io/no-provisioner"
 _MEASURED = "measured.example.com"
 _SIZES = ["1Gi", "2Gi", "3Gi"]
+_CLAIM_FAULTS = ["missing", "lost", "deleting", "half bound", "no volume", "immediate", "no class"]
+
+
+def _on_hosts(hosts: list[str]) -> Json:
+    return {"matchExpressions": [{"key": HOST, "operator": "In", "values": hosts}]}
 
 
 class Storage:
@@ -23,6 +28,7 @@ class Storage:
         self._dice = dice
         self._nodes = nodes
         self._serials = itertools.count()
+        self._claim_faults = itertools.cycle(dice.sample(_CLAIM_FAULTS, len(_CLAIM_FAULTS)))
         self._shared_claims: set[tuple[str, str]] = set()
         self.objects = [build.driver(_LIMITED, reports_capacity=False), build.driver(_MEASURED, reports_capacity=True)]
         for node in nodes:
@@ -51,7 +57,7 @@ class Storage:
 
     def _node_affinity(self) -> Json:
         dice = self._dice
-        by_host = {"matchExpressions": [{"key": HOST, "operator": "In", "values": dice.some(self._nodes, 3)}]}
+        by_host = _on_hosts(dice.some(self._nodes, 3))
         return {"required": {"nodeSelectorTerms": dice.several(lambda: dice.choice([by_host, label_term(dice)]))}}
 
     def _bind(self, claim: Json, driver: str) -> Json:
@@ -100,13 +106,13 @@ class Storage:
 
     def add_unusable_claim(self, pod: Json) -> None:
         claim = self._new_claim(pod)
-        fault = self._dice.choice(["missing", "lost", "deleting", "half bound", "no volume", "immediate", "no class"])
+        fault = next(self._claim_faults)
         if fault == "missing":
             self._mount(pod, build.mount(claim["metadata"]["name"]))
             return
         if fault == "immediate":
             claim["spec"]["storageClassName"] = name = self._name("class")
-            self.objects.append(storage_class(name, _LIMITED, volumeBindingMode="Immediate"))
+            self.objects.append(storage_class(name, "unlimited.example.com", volumeBindingMode="Immediate"))
         elif fault == "no class":
             claim["spec"] |= self._dice.maybe(0.5, storageClassName="absent")
         else:
@@ -141,12 +147,13 @@ class Storage:
             self.objects.append(build.capacity(self._name("capacity"), name, **fields))
         return name
 
-    def _add_static_volume(self, class_name: str, claim: Json | None) -> None:
-        """Most would suit a claim, and the others have one flaw. It may be set aside for `claim`."""
+    def _add_static_volume(self, class_name: str, host: str, claim: Json | None) -> None:
+        """Usually local to the host, so that it alone decides there. Half have a flaw; one may be kept for `claim`."""
         dice = self._dice
         volume = build.volume(self._name("static"), _MEASURED, dice.choice(_SIZES[1:]), class_name)
         volume["metadata"]["labels"]["speed"] = dice.weighted({"fast": 2, "slow": 1})
-        volume["spec"] |= dice.maybe(0.9, nodeAffinity=self._node_affinity())
+        local = {"required": {"nodeSelectorTerms": [_on_hosts([host])]}}
+        volume["spec"] |= dice.maybe(0.97, nodeAffinity=local if dice.chance(0.85) else self._node_affinity())
         volume["status"] = {"phase": "Available"}
         changes: list[tuple[str, Json]] = [
             ("spec", {"capacity": {"storage": "500Mi"}}),
@@ -157,11 +164,12 @@ class Storage:
             ("status", {"phase": "Released"}),
             ("metadata", DELETING),
         ]
-        if dice.chance(0.4):
+        if dice.chance(0.5):
             part, change = dice.choice(changes)
             volume[part] |= change
-        elif claim and dice.chance(0.3):
-            volume["spec"]["claimRef"] = build.reference(claim)
+        elif claim and dice.chance(0.7):
+            # Large enough, because the stand-in for the volume controller does not look.
+            volume["spec"] |= {"claimRef": build.reference(claim), "capacity": {"storage": _SIZES[-1]}}
         self.objects.append(volume)
 
     def _make_wait(self, claim: Json, class_name: str) -> None:
@@ -173,17 +181,19 @@ class Storage:
     def add_waiting_claims(self, pod: Json) -> None:
         """Unbound, in a class that waits for the first consumer."""
         dice = self._dice
-        static = dice.chance(0.55)
+        static = dice.chance(0.7)
         provisioner = dice.weighted({_NO_PROVISIONER: 12 if static else 0.3, _LIMITED: 2, _MEASURED: 3})
         class_name = self._waiting_class(provisioner)
-        claims = [self._new_claim(pod) for _ in range(dice.weighted({1: 5, 2: 2}))]
+        claims = [self._new_claim(pod) for _ in range(dice.weighted({1: 5, 2: 3}))]
         for claim in claims:
             self._make_wait(claim, class_name)
             claim["spec"] |= dice.maybe(0.25 if static else 0, selector={"matchLabels": {"speed": "fast"}})
             self._mount_claim(pod, claim)
-        for index in range(dice.randint(2, 4) if static else 0):
+        for index, host in enumerate(self._nodes + dice.some(self._nodes) if static else []):
             # Setting one aside where there is a provisioner would be a known difference.
-            self._add_static_volume(class_name, claims[0] if index == 0 and provisioner == _NO_PROVISIONER else None)
+            self._add_static_volume(
+                class_name, host, claims[0] if index == 0 and provisioner == _NO_PROVISIONER else None
+            )
 
     def add_ephemeral_volume(self, pod: Json) -> Case:
         dice = self._dice
