@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <functional>
-#include <tuple>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "common/utf8.h"
 
@@ -76,22 +76,24 @@ Token AttachToken(const InTreePlugin& plugin, Json volume) {
 }
 
 void ReadPodVolumes(Json spec, Pod& pod, std::vector<Token>& tokens) {
+  absl::flat_hash_map<std::string, size_t> places;
+  // The spec's order is kept, since it decides which of two equal claims picks a volume first.
+  const auto use = [&](const std::string& name, bool ephemeral) {
+    const auto [place, added] = places.try_emplace(name, pod.claims.size());
+    if (added) pod.claims.push_back({name, ephemeral});
+    // Of two uses of one claim the ephemeral counts, since it asks for more.
+    pod.claims[place->second].ephemeral |= ephemeral;
+  };
   for (const Json volume : spec["volumes"].Items()) {
     if (const Json claim = volume["persistentVolumeClaim"]; claim.present()) {
-      pod.claims.push_back({claim["claimName"].String(), false});
+      use(claim["claimName"].String(), false);
     } else if (volume["ephemeral"].present()) {
-      pod.claims.push_back({absl::StrCat(pod.name, "-", volume["name"].Text()), true});
+      use(absl::StrCat(pod.name, "-", volume["name"].Text()), true);
     } else {
       ReadDisk(volume, tokens);
       if (const InTreePlugin* plugin = FindPluginOf(volume)) tokens.push_back(AttachToken(*plugin, volume));
     }
   }
-  // Of two uses of one claim the ephemeral is kept, since it asks for more.
-  std::ranges::sort(pod.claims, [](const ClaimUse& left, const ClaimUse& right) {
-    return std::tie(left.name, right.ephemeral) < std::tie(right.name, left.ephemeral);
-  });
-  const auto repeats = std::ranges::unique(pod.claims, {}, &ClaimUse::name);
-  pod.claims.erase(repeats.begin(), repeats.end());
 }
 
 }  // namespace berth::k8shim

@@ -494,11 +494,11 @@ TEST(PodVolumesTest, InlineDisksAreTokensWhetherThePodWaitsOrRuns) {
   EXPECT_NE(token_of(long_name + "1"), token_of(long_name + "2"));
 }
 
-TEST(PodVolumesTest, EachClaimIsListedOnce) {
+TEST(PodVolumesTest, EachClaimIsListedOnceInTheOrderOfTheSpec) {
   EXPECT_EQ(Read({"'volumes': [{'persistentVolumeClaim': {'claimName': 'p-v'}}, {'name': 'v', 'ephemeral': {}}, "
                   "{'persistentVolumeClaim': {'claimName': 'a'}}]"})
                 .claims,
-            (std::vector<ClaimUse>{{"a", false}, {"p-v", true}}));
+            (std::vector<ClaimUse>{{"p-v", true}, {"a", false}}));
 }
 
 TEST(PodRulesTest, ReplicasSpreadByDefaultAndShareOneShape) {
