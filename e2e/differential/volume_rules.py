@@ -147,10 +147,12 @@ class Storage:
             self.objects.append(build.capacity(self._name("capacity"), name, **fields))
         return name
 
-    def _add_static_volume(self, class_name: str, host: str, claim: Json | None) -> None:
+    def _add_static_volume(self, class_name: str, index: int, host: str, claim: Json | None) -> None:
         """Usually local to the host, so that it alone decides there. Half have a flaw; one may be kept for `claim`."""
         dice = self._dice
-        volume = build.volume(self._name("static"), _MEASURED, dice.choice(_SIZES[1:]), class_name)
+        # No two are equal, since kube-scheduler's choice between equals is random. The first can fit exactly.
+        size = f"{dice.choice([2048, 3072]) + index}Mi"
+        volume = build.volume(self._name("static"), _MEASURED, size, class_name)
         volume["metadata"]["labels"]["speed"] = dice.weighted({"fast": 2, "slow": 1})
         local = {"required": {"nodeSelectorTerms": [_on_hosts([host])]}}
         volume["spec"] |= dice.maybe(0.97, nodeAffinity=local if dice.chance(0.85) else self._node_affinity())
@@ -185,14 +187,14 @@ class Storage:
         provisioner = dice.weighted({_NO_PROVISIONER: 12 if static else 0.3, _LIMITED: 2, _MEASURED: 3})
         class_name = self._waiting_class(provisioner)
         claims = [self._new_claim(pod) for _ in range(dice.weighted({1: 5, 2: 3}))]
-        for claim in claims:
+        for claim in reversed(claims):
             self._make_wait(claim, class_name)
             claim["spec"] |= dice.maybe(0.25 if static else 0, selector={"matchLabels": {"speed": "fast"}})
             self._mount_claim(pod, claim)
         for index, host in enumerate(self._nodes + dice.some(self._nodes) if static else []):
             # Setting one aside where there is a provisioner would be a known difference.
             self._add_static_volume(
-                class_name, host, claims[0] if index == 0 and provisioner == _NO_PROVISIONER else None
+                class_name, index, host, claims[0] if index == 0 and provisioner == _NO_PROVISIONER else None
             )
 
     def add_ephemeral_volume(self, pod: Json) -> Case:
