@@ -43,9 +43,10 @@ class Candidate:
     def log_tails(self) -> str:
         return "\n".join(f"{each.name}:\n{each.log_tail(10)}" for each in (self._core, self._shim))
 
-    def _holds_room(self, pod: Json) -> bool:
-        held = (each["allocationKey"] for node in self._core.nodes().values() for each in node.get("allocations", []))
-        return pod["metadata"]["uid"] in held
+    def _placements(self) -> dict[str, str]:
+        """The node of each pod that holds room in the core, bound or not, by UID."""
+        nodes = self._core.nodes().items()
+        return {each["allocationKey"]: name for name, node in nodes for each in node.get("allocations", [])}
 
     def _verdict(self, case: Case, pod: Json, patience: float) -> Verdict:
         """The pod's binding, or a refusal that has stood for `patience` seconds."""
@@ -56,7 +57,7 @@ class Candidate:
             if verdict and verdict.node:
                 self.bindings += 1
                 return verdict
-            if awaits_claims and self._holds_room(pod):
+            if awaits_claims and pod["metadata"]["uid"] in self._placements():
                 try:
                     bind_claims(self._api, self._stage, pod)
                 except TimeoutError as error:
@@ -70,11 +71,16 @@ class Candidate:
         """Offers each pod only the nodes that are not accepted. None should be placed, so all are tried at once."""
         offers = {i: kept_off(scene.cases[i], nodes) for i, nodes in enumerate(accepted) if nodes != scene.node_names}
         with self._stage.trying(list(offers.values()), "berth") as pods:
-            verdicts = {i: self._verdict(offers[i], pod, patience=0) for i, pod in zip(offers, pods, strict=True)}
+            verdicts = [self._verdict(case, pod, patience=0) for case, pod in zip(offers.values(), pods, strict=True)]
+            # A pod that is placed and waits for a volume has a condition like that of a refused one.
+            placements = self._placements()
+        nodes = [
+            verdict.node or placements.get(pod["metadata"]["uid"]) for verdict, pod in zip(verdicts, pods, strict=True)
+        ]
         return [
-            (index, f"Berth did not refuse the others: {verdict.node or verdict.refusal}")
-            for index, verdict in verdicts.items()
-            if verdict.node or verdict.failed
+            (index, f"Berth did not refuse the others: {node or verdict.refusal}")
+            for index, verdict, node in zip(offers, verdicts, nodes, strict=True)
+            if node or verdict.failed
         ]
 
     def _fault_in_placing(self, case: Case, accepted: frozenset[str]) -> str | None:
