@@ -21,7 +21,8 @@
 #include "k8shim/service.h"
 
 ABSL_FLAG(berth::HostPort, core, (berth::HostPort{"127.0.0.1", 9090}), "The gRPC address of berth-core.");
-ABSL_FLAG(berth::HostPort, http, (berth::HostPort{"127.0.0.1", 9081}), "Where to serve /healthz and /readyz.");
+ABSL_FLAG(berth::HostPort, http, (berth::HostPort{"127.0.0.1", 9081}),
+          "Where to serve /healthz, /readyz and /metrics.");
 ABSL_FLAG(std::string, kubeconfig, "",
           "The kubeconfig file. Without it: $KUBECONFIG, then ~/.kube/config, then the pod's service account.");
 ABSL_FLAG(std::string, namespace, "",
@@ -32,6 +33,7 @@ ABSL_FLAG(std::vector<std::string>, scheduler_name, {"berth"},
 ABSL_FLAG(bool, leader_elect, false, "Must be false: run one shim for each cluster.");
 ABSL_FLAG(int, max_inflight_bindings, 64, "How many bindings may await the API server's answer at once.");
 ABSL_FLAG(int, status_writes_per_second, 100, "How many waiting pods may have their condition written in a second.");
+ABSL_FLAG(int, event_writes_per_second, 100, "How many Kubernetes events may be created or updated in a second.");
 ABSL_FLAG(absl::Duration, volume_timeout, absl::Minutes(10),
           "How long a placed pod holds its room while its claims are being bound.");
 
@@ -73,20 +75,23 @@ std::string FindFlagMistake() {
     return absl::StrCat("--max-inflight-bindings must be between 1 and ", kMaxInflightBindings);
   }
   if (absl::GetFlag(FLAGS_status_writes_per_second) < 1) return "--status-writes-per-second must be at least 1";
+  if (absl::GetFlag(FLAGS_event_writes_per_second) < 1) return "--event-writes-per-second must be at least 1";
   const absl::Duration volume_timeout = absl::GetFlag(FLAGS_volume_timeout);
   if (volume_timeout < absl::Seconds(1) || volume_timeout > absl::Hours(24))
     return "--volume-timeout must be between 1s and 24h";
   return "";
 }
 
-void ServeProbe(Service& service, const HttpRequest& request, HttpResponder respond) {
+void Serve(Service& service, const HttpRequest& request, HttpResponder respond) {
   const std::string path = absl::StrJoin(request.path, "/");
-  if (path != "healthz" && path != "readyz") {
-    respond(HttpResponse::Text(404, "not found: the routes are /healthz and /readyz\n"));
+  if (path != "healthz" && path != "readyz" && path != "metrics") {
+    respond(HttpResponse::Text(404, "not found: the routes are /healthz, /readyz and /metrics\n"));
   } else if (request.method != "GET") {
     HttpResponse response = HttpResponse::Text(405, "only GET is allowed\n");
     response.headers.emplace_back("Allow", "GET, HEAD");
     respond(std::move(response));
+  } else if (path == "metrics") {
+    service.Scrape(std::move(respond));
   } else {
     // Health goes through the event loop too, so that it fails if the loop hangs.
     service.CheckReadiness([respond = std::move(respond), health = path == "healthz"](const std::string& problem) {
@@ -111,10 +116,11 @@ absl::Status Run(absl::Time start_time, StopSignals& signals) {
                             .max_unconfirmed = kMaxUnconfirmed},
                    .shim = {.max_inflight_bindings = absl::GetFlag(FLAGS_max_inflight_bindings),
                             .status_writes_per_second = absl::GetFlag(FLAGS_status_writes_per_second),
+                            .event_writes_per_second = absl::GetFlag(FLAGS_event_writes_per_second),
                             .config_namespace = std::move(config_namespace),
                             .volume_timeout = absl::GetFlag(FLAGS_volume_timeout)}});
   const absl::StatusOr<std::unique_ptr<HttpServer>> http =
-      HttpServer::Start(absl::GetFlag(FLAGS_http), std::bind_front(ServeProbe, std::ref(service)));
+      HttpServer::Start(absl::GetFlag(FLAGS_http), std::bind_front(Serve, std::ref(service)));
   if (!http.ok()) return http.status();
   LogInfo("scheduling pods of %s at %s; serving HTTP on %s", absl::StrJoin(absl::GetFlag(FLAGS_scheduler_name), ", "),
           server, (*http)->address().ToString());

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/logging.h"
+#include "k8shim/metrics.h"
 
 namespace berth::k8shim {
 namespace {
@@ -16,12 +17,12 @@ constexpr absl::Duration kDrainPoll = absl::Milliseconds(10);
 Service::Service(Options options)
     : core_options_(std::move(options.core)),
       api_(ApiClient::Create(loop_, std::move(options.cluster))),
-      shim_(*api_, *this, options.shim,
+      shim_(api_, *this, options.shim,
             [this](absl::Status why) {
               result_ = std::move(why);
               loop_.Stop();
             }),
-      watches_(loop_, *api_, shim_.cache(), shim_.storage(), std::move(options.scheduler_names),
+      watches_(loop_, api_, shim_.cache(), shim_.storage(), std::move(options.scheduler_names),
                options.shim.config_namespace, [this](bool behind) { OnCacheBehind(behind); }) {}
 
 absl::Status Service::Run() {
@@ -42,6 +43,15 @@ void Service::CheckReadiness(std::function<void(std::string)> answer) {
     if (problem.empty() && !shim_.connected())
       problem = absl::StrCat("no stream to the core at ", core_options_.address);
     answer(std::move(problem));
+  });
+}
+
+void Service::Scrape(std::function<void(HttpResponse)> answer) {
+  loop_.Post([this, answer = std::move(answer)] {
+    MetricsPage page;
+    AddMetrics(shim_, page);
+    AddMetrics(api_, page);
+    answer(page.Response());
   });
 }
 

@@ -7,9 +7,10 @@
 
 #include "absl/status/status.h"
 #include "absl/time/time.h"
+#include "common/http_message.h"
 #include "k8shim/cache/watches.h"
-#include "k8shim/client/api_client.h"
 #include "k8shim/client/cluster_config.h"
+#include "k8shim/client/counting_client.h"
 #include "k8shim/client/event_loop.h"
 #include "k8shim/shim.h"
 #include "shimlib/core_stream.h"
@@ -36,6 +37,8 @@ class Service final : private Timers {
   void Stop();
   // Calls `answer` on Run's thread with the reason why the shim is not ready, which is empty if it is.
   void CheckReadiness(std::function<void(std::string)> answer);
+  // Calls `answer` on Run's thread with the page of metrics.
+  void Scrape(std::function<void(HttpResponse)> answer);
 
  private:
   [[nodiscard]] absl::Duration Now() const override { return EventLoop::Now(); }
@@ -48,7 +51,7 @@ class Service final : private Timers {
   const CoreStream::Options core_options_;
   absl::Status result_;
   EventLoop loop_;
-  std::unique_ptr<ApiClient> api_;
+  CountingClient api_;
   Shim shim_;
   Watches watches_;
   std::unique_ptr<CoreStream> core_;

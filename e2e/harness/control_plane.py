@@ -23,7 +23,7 @@ SHIM_RULES = [
     {"apiGroups": [""], "resources": ["configmaps"], "verbs": ["list", "watch", "create", "update"]},
     {"apiGroups": ["policy"], "resources": ["poddisruptionbudgets"], "verbs": ["list", "watch"]},
     {"apiGroups": ["scheduling.k8s.io"], "resources": ["priorityclasses"], "verbs": ["list", "watch"]},
-    {"apiGroups": ["events.k8s.io"], "resources": ["events"], "verbs": ["create"]},
+    {"apiGroups": ["events.k8s.io"], "resources": ["events"], "verbs": ["create", "patch"]},
     {
         "apiGroups": [""],
         "resources": ["persistentvolumes", "persistentvolumeclaims"],

@@ -14,6 +14,8 @@ from harness.api import CONNECTION_ERRORS
 from harness.control_plane import ControlPlane
 from harness.wait import wait_for
 
+_REFUSALS = {"throttle": (429, "TooManyRequests"), "forbid": (403, "Forbidden"), "fail": (500, "InternalError")}
+
 
 class Gate:
     """Lets everything through until it is closed."""
@@ -53,7 +55,7 @@ class Gateway(ThreadingHTTPServer):
         self.bindings = Gate()  # Before the API server sees them.
         self.binding_answers = Gate()  # After it has carried them out.
         self.events = {"pods": Gate(), "nodes": Gate()}
-        self.binding_faults: list[str] = []  # For the next bindings: "throttle", "forbid" or "lose answer".
+        self.binding_faults: list[str] = []  # For the next bindings: one of _REFUSALS, or "lose answer".
         self.bindings_seen: list[tuple[str, str, str]] = []  # The pod's name and UID, and the node.
         self.expiries = 0
         self.throttle_reads = False
@@ -141,8 +143,8 @@ class _Handler(BaseHTTPRequestHandler):
             fault = self.server.binding_faults.pop(0)
         except IndexError:
             fault = None
-        if fault in ("throttle", "forbid"):
-            code, reason = (429, "TooManyRequests") if fault == "throttle" else (403, "Forbidden")
+        if fault in _REFUSALS:
+            code, reason = _REFUSALS[fault]
             self._answer(code, json.dumps(_status(code, reason)).encode())
             return
         with self._forward(body) as response:

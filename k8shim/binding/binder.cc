@@ -26,6 +26,7 @@ void Binder::Add(Placement placement) {
   Binding& binding = bindings_[pod->uid];
   binding.placement = std::move(placement);
   binding.rank = {-int64_t{pod->priority}, ++last_serial_};
+  binding.added = timers_.Now();
   queue_.emplace(binding.rank, &binding);
   SchedulePump();
 }
@@ -98,6 +99,7 @@ void Binder::Bind(Binding& binding, const Pod& pod) {
   if (sent_before) unseen_.Subtract(node, binding.charged->request);
   std::string objection = FindObjection(pod, node, cache_, unseen_);
   if (objection.empty()) objection = listener_.FindOtherObjection(pod, *cache_.FindNode(node));
+  if (!objection.empty()) NoteOutdated();
   if (sent_before || objection.empty()) {
     binding.charged = pod.shape;
     unseen_.Add(node, binding.charged->request);
@@ -119,12 +121,36 @@ void Binder::Read(Binding& binding, const Pod& pod) {
 
 void Binder::Send(const Binding& binding, ApiRequest request, std::function<void(Binding&, const ApiResult&)> then) {
   ++in_flight_;
-  api_.Send(std::move(request),
-            [this, uid = binding.placement.uid, rank = binding.rank, then = std::move(then)](const ApiResult& result) {
-              --in_flight_;
-              if (Binding* current = Find(uid, rank)) then(*current, result);
-              Pump();
-            });
+  const bool binds = request.verb == Verb::kPost;
+  api_.Send(std::move(request), [this, binds, added = binding.added, uid = binding.placement.uid, rank = binding.rank,
+                                 then = std::move(then)](const ApiResult& result) {
+    --in_flight_;
+    // Also if the watch has been faster than the answer.
+    if (binds) Count(result, added);
+    if (Binding* current = Find(uid, rank)) then(*current, result);
+    Pump();
+  });
+}
+
+void Binder::Count(const ApiResult& result, absl::Duration added) {
+  switch (ClassifyBind(result)) {
+    case BindOutcome::kBound:
+      ++counts_.bound;
+      counts_.latency.Observe(absl::ToDoubleSeconds(timers_.Now() - added));
+      break;
+    case BindOutcome::kNotTried:
+      ++counts_.not_tried;
+      break;
+    case BindOutcome::kAmbiguous:
+      ++counts_.ambiguous;
+      break;
+    case BindOutcome::kConflict:
+      ++counts_.conflict;
+      break;
+    case BindOutcome::kRefused:
+      ++counts_.refused;
+      break;
+  }
 }
 
 void Binder::OnBindResult(Binding& binding, const ApiResult& result) {

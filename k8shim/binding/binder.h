@@ -10,6 +10,7 @@
 #include "absl/container/node_hash_map.h"
 #include "absl/strings/string_view.h"
 #include "absl/time/time.h"
+#include "common/histogram.h"
 #include "k8shim/binding/requests.h"
 #include "k8shim/cache/cache.h"
 #include "k8shim/cache/ledger.h"
@@ -30,6 +31,17 @@ class Binder {
   struct Failure {
     std::string reason;
     bool outdated = false;  // The cache ruled the node out.
+  };
+
+  // Of tries, by BindOutcome, and those that the cache ruled out before they were sent.
+  struct Counts {
+    uint64_t bound = 0;
+    uint64_t not_tried = 0;
+    uint64_t ambiguous = 0;
+    uint64_t conflict = 0;
+    uint64_t refused = 0;
+    uint64_t outdated = 0;
+    Histogram latency;  // From Add until the answer, for those bound.
   };
 
   // Called from timers and request callbacks, never inside a call to the binder, which it may call in turn.
@@ -58,10 +70,14 @@ class Binder {
 
   // While paused it sends nothing, but still takes answers.
   void SetPaused(bool paused);
+  // Counts a placement that was ruled out before it came here.
+  void NoteOutdated() { ++counts_.outdated; }
 
   // The node that the pod may be bound to although the cache does not show it, or null.
   [[nodiscard]] const std::string* SentNode(absl::string_view uid) const;
-  [[nodiscard]] bool has_backlog() const { return !queue_.empty(); }
+  [[nodiscard]] size_t backlog() const { return queue_.size(); }
+  [[nodiscard]] size_t pod_count() const { return bindings_.size(); }
+  [[nodiscard]] const Counts& counts() const { return counts_; }
   [[nodiscard]] int in_flight() const { return in_flight_; }
 
  private:
@@ -71,6 +87,7 @@ class Binder {
   struct Binding {
     Placement placement;
     Rank rank;
+    absl::Duration added;
     std::shared_ptr<const Shape> charged;  // Null until it is first sent.
     // Set while the next step is to read the pod, which decides whether this stands.
     std::optional<Failure> failure;
@@ -85,6 +102,7 @@ class Binder {
   void Bind(Binding& binding, const Pod& pod);
   void Read(Binding& binding, const Pod& pod);
   void Send(const Binding& binding, ApiRequest request, std::function<void(Binding&, const ApiResult&)> then);
+  void Count(const ApiResult& result, absl::Duration added);
   void OnBindResult(Binding& binding, const ApiResult& result);
   void OnReadResult(Binding& binding, const ApiResult& result, bool conclusive);
   void Verify(Binding& binding, Failure failure);
@@ -100,6 +118,7 @@ class Binder {
   absl::node_hash_map<std::string, Binding> bindings_;
   std::map<Rank, Binding*> queue_;
   Ledger unseen_;
+  Counts counts_;
   uint64_t last_serial_ = 0;
   int in_flight_ = 0;
   bool paused_ = true;

@@ -13,6 +13,17 @@ __int128 Ledger::Used(absl::string_view node, absl::string_view resource) const 
   return 0;
 }
 
+std::optional<Ledger::Excess> Ledger::FindExcess(absl::string_view node, const Resources& allocatable) const {
+  const auto sums = nodes_.find(node);
+  if (sums == nodes_.end()) return std::nullopt;
+  for (const auto& [name, sum] : sums->second) {
+    const auto room = std::ranges::find(allocatable, name, &Resources::value_type::first);
+    const int64_t limit = room == allocatable.end() ? 0 : room->second;
+    if (sum > limit) return Excess{name, sum, limit};
+  }
+  return std::nullopt;
+}
+
 void Ledger::Change(const std::string& node, const Resources& request, int sign) {
   auto& sums = nodes_[node];
   if (sums.empty()) sums.reserve(request.size());

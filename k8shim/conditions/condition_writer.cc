@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "common/json_writer.h"
 #include "common/logging.h"
+#include "k8shim/conditions/cause.h"
 
 namespace berth::k8shim {
 namespace {
@@ -17,7 +19,9 @@ constexpr absl::Duration kLongestRetry = absl::Seconds(30);
 ApiRequest PatchRequest(const Pod& pod, const Condition& condition, absl::Time now) {
   JsonWriter json;
   json.BeginObject().Key("metadata").BeginObject();
-  json.Key("uid").String(pod.uid).Key("resourceVersion").String(pod.resource_version).EndObject();
+  json.Key("uid").String(pod.uid).Key("resourceVersion").String(pod.resource_version);
+  json.Key("annotations").BeginObject().Key(kCauseAnnotation).String(absl::StrCat(absl::Hex(FingerprintOf(condition))));
+  json.EndObject().EndObject();
   json.Key("status").BeginObject().Key("conditions").BeginArray().BeginObject();
   json.Key("type").String("PodScheduled").Key("status").String("False");
   json.Key("reason").String(condition.reason).Key("message").String(condition.message);
@@ -34,11 +38,7 @@ ApiRequest PatchRequest(const Pod& pod, const Condition& condition, absl::Time n
 
 ConditionWriter::ConditionWriter(const Cache& cache, ApiClient& api, Timers& timers, int writes_per_second,
                                  std::function<bool()> must_yield)
-    : cache_(cache),
-      api_(api),
-      timers_(timers),
-      write_interval_(absl::Seconds(1) / writes_per_second),
-      must_yield_(std::move(must_yield)) {}
+    : cache_(cache), api_(api), timers_(timers), rate_(writes_per_second), must_yield_(std::move(must_yield)) {}
 
 void ConditionWriter::Want(const std::string& uid, std::shared_ptr<const Condition> condition) {
   entries_[uid].wanted = std::move(condition);
@@ -58,7 +58,8 @@ bool ConditionWriter::NeedsWrite(const std::string& uid, const Entry& entry) {
   const PodPtr pod = cache_.FindPod(uid);
   if (pod != nullptr && !pod->bound()) {
     if (!entry.replaced_version.empty() && pod->resource_version == entry.replaced_version) return false;
-    if (entry.wanted != nullptr && (pod->condition == nullptr || *pod->condition != *entry.wanted)) return true;
+    if (entry.wanted != nullptr && (pod->condition == nullptr || !pod->condition->HasCauseOf(*entry.wanted)))
+      return true;
   }
   entries_.erase(uid);
   return false;
@@ -86,8 +87,9 @@ void ConditionWriter::SchedulePump(absl::Duration delay) {
 void ConditionWriter::Pump() {
   while (!queue_.empty() && in_flight_ < kMaxInFlight) {
     const absl::Duration now = timers_.Now();
-    if (must_yield_() || now < next_write_) {
-      SchedulePump(std::max(kYieldFor, next_write_ - now));
+    throttled_ = rate_.Delay(now) > absl::ZeroDuration();
+    if (must_yield_() || throttled_) {
+      SchedulePump(std::max(kYieldFor, rate_.Delay(now)));
       return;
     }
     const Turn turn = std::move(queue_.front());
@@ -97,7 +99,7 @@ void ConditionWriter::Pump() {
     entry->turn = 0;
     if (!NeedsWrite(turn.uid, *entry)) continue;
     entry->turn = turn.number;
-    next_write_ = std::max(next_write_, now - absl::Seconds(1) + write_interval_) + write_interval_;
+    rate_.Spend(now);
     Write(turn, *entry);
   }
 }
@@ -108,8 +110,9 @@ void ConditionWriter::Write(const Turn& turn, const Entry& entry) {
   api_.Send(PatchRequest(*pod, *entry.wanted, timers_.WallTime()),
             [this, turn, written = entry.wanted, version = pod->resource_version](const ApiResult& result) {
               --in_flight_;
+              if (result.ok()) ++written_;
               if (Entry* current = Find(turn); current != nullptr && result.ok()) {
-                const bool fulfilled = current->wanted != nullptr && *current->wanted == *written;
+                const bool fulfilled = current->wanted != nullptr && current->wanted->HasCauseOf(*written);
                 *current = {.wanted = fulfilled ? nullptr : current->wanted, .replaced_version = version};
                 Advance(turn.uid);
               } else if (current != nullptr) {
@@ -121,9 +124,8 @@ void ConditionWriter::Write(const Turn& turn, const Entry& entry) {
 
 void ConditionWriter::RetryLater(const Turn& turn, Entry& entry, const ApiResult& result) {
   const bool pod_has_changed = result.code == 404 || result.code == 409;
-  if (!pod_has_changed && timers_.Now() >= next_warning_) {
-    next_warning_ = timers_.Now() + absl::Minutes(1);
-    LogWarning("cannot tell pods why they wait, trying again: %s", result.ToString());
+  if (!pod_has_changed) {
+    Log(warnings_.LevelAt(timers_.Now()), "cannot tell pods why they wait, trying again: %s", result.ToString());
   }
   if (!entry.backoff) entry.backoff.emplace(kFirstRetry, kLongestRetry);
   timers_.After(entry.backoff->Next(result.retry_after), [this, turn] {

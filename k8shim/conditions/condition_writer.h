@@ -14,10 +14,12 @@
 #include "k8shim/client/api_client.h"
 #include "k8shim/client/backoff.h"
 #include "k8shim/timers.h"
+#include "k8shim/warning_limit.h"
+#include "k8shim/writes/rate_limit.h"
 
 namespace berth::k8shim {
 
-// Writes PodScheduled=False on waiting pods: only the latest wish for each, and only if the pod shows something else.
+// Writes PodScheduled=False on waiting pods: only the latest wish for each, and only if the pod shows another cause.
 // Each patch is conditional on the version of the pod that was seen unbound, so none can land after a binding.
 // Not thread-safe; what it is given must outlive it, and it must outlive its requests.
 class ConditionWriter {
@@ -34,6 +36,12 @@ class ConditionWriter {
   void OnPodChanged(const std::string& uid) { Advance(uid); }
   // Call when the pod is bound or gone.
   void Forget(absl::string_view uid) { entries_.erase(uid); }
+
+  // Whether writes wait for anything but their own rate limit.
+  [[nodiscard]] bool needs_room() const { return !queue_.empty() && !throttled_; }
+  [[nodiscard]] size_t backlog() const { return queue_.size(); }
+  [[nodiscard]] size_t pod_count() const { return entries_.size(); }
+  [[nodiscard]] uint64_t written() const { return written_; }
 
  private:
   struct Entry {
@@ -61,16 +69,17 @@ class ConditionWriter {
   const Cache& cache_;
   ApiClient& api_;
   Timers& timers_;
-  const absl::Duration write_interval_;
+  RateLimit rate_;
   const std::function<bool()> must_yield_;
 
   absl::flat_hash_map<std::string, Entry> entries_;
   std::deque<Turn> queue_;
   uint64_t last_turn_ = 0;
-  absl::Duration next_write_ = -absl::InfiniteDuration();
-  absl::Duration next_warning_ = -absl::InfiniteDuration();
+  uint64_t written_ = 0;
+  WarningLimit warnings_;
   int in_flight_ = 0;
   bool pump_scheduled_ = false;
+  bool throttled_ = false;
 };
 
 }  // namespace berth::k8shim

@@ -43,10 +43,12 @@ TEST_F(ConditionsTest, APatchIsConditionalOnTheVersionSeenUnbound) {
   Wait("no \"room\"");
   EXPECT_EQ(Request("patch a").verb, Verb::kStrategicMergePatch);
   EXPECT_EQ(Request("patch a").path, "/api/v1/namespaces/ns/pods/a/status");
-  EXPECT_EQ(Request("patch a").body,
-            R"({"metadata":{"uid":"A","resourceVersion":"1"},"status":{"conditions":[{"type":"PodScheduled",)"
-            R"("status":"False","reason":"Unschedulable","message":"no \"room\"",)"
-            R"("lastTransitionTime":"1970-01-01T00:00:01Z"}]}})");
+  EXPECT_EQ(
+      Request("patch a").body,
+      R"({"metadata":{"uid":"A","resourceVersion":"1","annotations":{"berth.dev/waiting-cause":"1355b0d4302a17c7"}},)"
+      R"("status":{"conditions":[{"type":"PodScheduled",)"
+      R"("status":"False","reason":"Unschedulable","message":"no \"room\"",)"
+      R"("lastTransitionTime":"1970-01-01T00:00:01Z"}]}})");
 }
 
 TEST_F(ConditionsTest, OnlyTheLackOfANodeIsUnschedulable) {
@@ -69,6 +71,37 @@ TEST_F(ConditionsTest, WhatThePodShowsIsNotWrittenAgain) {
   Wait("x");
   EXPECT_THAT(RequestsMuchLater(), IsEmpty());
   EXPECT_THAT(Told(), IsEmpty());
+}
+
+TEST_F(ConditionsTest, ARepeatIsNotWrittenAndLosesNothingUnwritten) {
+  shim().SetCacheBehind(true);
+  Wait("x");
+  Decide("waiting {ask_ids: 'A' needs_node: true message: 'y' repeats: 1}");
+  shim().SetCacheBehind(false);
+  EXPECT_EQ(RequestsMuchLater(), Lines{"patch a"});
+  Answer("patch a", Answered(200));
+  Show(Showing("x", "2"));
+  Decide("waiting {ask_ids: 'A' needs_node: true message: 'z' repeats: 2}");
+  EXPECT_THAT(RequestsMuchLater(), IsEmpty());
+}
+
+TEST_F(ConditionsTest, ThePodRemembersItsCauseWhateverTheNumbersAndTheirOrder) {
+  const auto refuse = [this](const std::string& text) {
+    Decide("waiting {ask_ids: 'A' needs_node: true " + text + "}");
+  };
+  refuse("message: 'x' refusals {rule: NODE_RESOURCE subject: 'cpu' nodes: 2} refusals {rule: NODE_CORDONED nodes: 1}");
+  const std::string body = Request("patch a").body;
+  const size_t start = body.find(R"("annotations")");
+  TestPod shown = Showing("x", "2");
+  shown.metadata = body.substr(start, body.find('}', start) + 1 - start);
+  Answer("patch a", Answered(200));
+  Show(shown);
+  Disconnect();
+  Connect();
+  refuse("message: 'y' refusals {rule: NODE_CORDONED nodes: 9} refusals {rule: NODE_RESOURCE subject: 'cpu' nodes: 3}");
+  EXPECT_THAT(RequestsMuchLater(), IsEmpty());
+  refuse("message: 'z' refusals {rule: NODE_CORDONED nodes: 9} refusals {rule: NODE_RESOURCE subject: 'gpu' nodes: 3}");
+  EXPECT_EQ(Requests(), Lines{"patch a"});
 }
 
 TEST_F(ConditionsTest, ACauseThatReturnsIsWrittenAlthoughTheCacheStillShowsIt) {

@@ -8,8 +8,8 @@
 #include "k8shim/cache/cache.h"
 #include "k8shim/configuration/last_accepted.h"
 #include "k8shim/configuration/merge.h"
+#include "k8shim/events/event_writer.h"
 #include "k8shim/timers.h"
-#include "k8shim/writes/event_writer.h"
 #include "k8shim/writes/lane.h"
 
 namespace berth {

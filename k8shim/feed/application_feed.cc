@@ -69,7 +69,7 @@ void ApplicationFeed::Tell(const std::string& id, Told& told) {
   if (former == nullptr || reclaimed) {
     told.earlier = std::exchange(told.membership, speaker->membership);
     if (const std::string& warning = told.membership->warning; !warning.empty()) {
-      LogWarning("pod %s/%s: %s", speaker->space, speaker->name, warning);
+      Log(warnings_.LevelAt(timers_.Now()), "pod %s/%s: %s", speaker->space, speaker->name, warning);
     }
   } else if (told.hints == hints && told.create_time == application->create_time) {
     return;

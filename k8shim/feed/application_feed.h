@@ -11,6 +11,7 @@
 #include "k8shim/cache/applications.h"
 #include "k8shim/cache/cache.h"
 #include "k8shim/timers.h"
+#include "k8shim/warning_limit.h"
 
 namespace berth {
 class UpdateWriter;
@@ -57,6 +58,7 @@ class ApplicationFeed {
   const std::shared_ptr<bool> alive_ = std::make_shared<bool>(true);
   absl::flat_hash_map<std::string, Told> told_;
   uint64_t last_idle_spell_ = 0;
+  WarningLimit warnings_;
 };
 
 }  // namespace berth::k8shim

@@ -40,7 +40,8 @@ void Evictor::Add(Plan plan) {
   DropPlanOf(plan.preemptor);
   for (const std::string& uid : plan.victims) {
     if (const PodPtr victim = cache_.FindPod(uid); victim != nullptr && victim->membership == nullptr) {
-      LogWarning("refused to evict pod %s/%s, which Berth did not place", victim->space, victim->name);
+      Log(warnings_.LevelAt(timers_.Now()), "refused to evict pod %s/%s, which Berth did not place", victim->space,
+          victim->name);
       on_failure_(plan.id, {.victim = uid});
       return;
     }
@@ -128,13 +129,15 @@ void Evictor::OnResult(Serial serial, const Pod& victim, const ApiResult& result
     if (!run->backoff) run->backoff.emplace(kFirstRetry, kLongestRetry);
     timers_.After(run->backoff->Next(result.retry_after), [this, serial] { Queue(serial); });
   } else {
-    LogWarning("cannot evict pod %s/%s: %s", victim.space, victim.name, result.ToString());
+    ++(outcome == kOverBudget ? counts_.over_budget : counts_.refused);
+    Log(warnings_.LevelAt(timers_.Now()), "cannot evict pod %s/%s: %s", victim.space, victim.name, result.ToString());
     GiveUp(serial, {victim.uid, outcome == kOverBudget ? BudgetOf(victim) : ""});
   }
 }
 
 void Evictor::Announce(const Pod& victim, const std::string& message) {
-  LogInfo("evicted pod %s/%s: %s", victim.space, victim.name, message);
+  ++counts_.evicted;
+  LogDebug("evicted pod %s/%s: %s", victim.space, victim.name, message);
   events_.Post({.kind = "Pod",
                 .space = victim.space,
                 .name = victim.name,

@@ -13,9 +13,10 @@
 #include "absl/time/time.h"
 #include "k8shim/cache/cache.h"
 #include "k8shim/client/backoff.h"
+#include "k8shim/events/event_writer.h"
 #include "k8shim/preemption/nominator.h"
 #include "k8shim/timers.h"
-#include "k8shim/writes/event_writer.h"
+#include "k8shim/warning_limit.h"
 #include "k8shim/writes/lane.h"
 
 namespace berth::k8shim {
@@ -40,6 +41,12 @@ class Evictor {
     std::string victim;  // Empty if the plan was outdated.
     std::string budget;
   };
+  // Of victims. A refusal of a dry run counts too.
+  struct Counts {
+    uint64_t evicted = 0;
+    uint64_t over_budget = 0;
+    uint64_t refused = 0;
+  };
   using OnFailure = std::function<void(uint64_t plan, const Failure&)>;
 
   Evictor(const Cache& cache, const Nominator& nominator, Lane& lane, EventWriter& events, Timers& timers,
@@ -52,6 +59,8 @@ class Evictor {
   void DropPlanOf(absl::string_view preemptor);
   // Ends all plans without a word.
   void Clear();
+
+  [[nodiscard]] const Counts& counts() const { return counts_; }
 
  private:
   // Tells plans apart across streams, as their ids do not.
@@ -94,6 +103,8 @@ class Evictor {
   absl::node_hash_map<Serial, Run> runs_;
   absl::flat_hash_map<std::string, Serial> by_preemptor_;
   Serial last_serial_ = 0;
+  Counts counts_;
+  WarningLimit warnings_;
 };
 
 }  // namespace berth::k8shim

@@ -70,9 +70,8 @@ void Nominator::OnResult(const std::string& uid, const std::string& node, const 
     }
     return;
   }
-  if (result.code != 404 && timers_.Now() >= next_warning_) {
-    next_warning_ = timers_.Now() + absl::Minutes(1);
-    LogWarning("cannot store a preemptor's node, trying again: %s", result.ToString());
+  if (result.code != 404) {
+    Log(warnings_.LevelAt(timers_.Now()), "cannot store a preemptor's node, trying again: %s", result.ToString());
   }
   if (!entry.backoff) entry.backoff.emplace(kFirstRetry, kLongestRetry);
   timers_.After(entry.backoff->Next(result.retry_after), [this, uid] { Queue(uid); });

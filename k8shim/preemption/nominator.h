@@ -9,6 +9,7 @@
 #include "k8shim/cache/cache.h"
 #include "k8shim/client/backoff.h"
 #include "k8shim/timers.h"
+#include "k8shim/warning_limit.h"
 #include "k8shim/writes/lane.h"
 
 namespace berth::k8shim {
@@ -50,7 +51,7 @@ class Nominator {
   Timers& timers_;
   const std::function<void(const std::string&)> on_stored_;
   absl::flat_hash_map<std::string, Entry> entries_;
-  absl::Duration next_warning_ = -absl::InfiniteDuration();
+  WarningLimit warnings_;
 };
 
 }  // namespace berth::k8shim

@@ -3,6 +3,7 @@
 #include <google/protobuf/text_format.h>
 
 #include <algorithm>
+#include <array>
 #include <optional>
 
 #include "absl/strings/ascii.h"
@@ -35,6 +36,7 @@ std::string Describe(const ApiRequest& request) {
   if (path.back() == "events") {
     return absl::StrCat("event ", body["reason"].Text(), " on ", body["regarding"]["name"].Text());
   }
+  if (path.front() == "apis") return absl::StrCat("count to ", body["series"]["count"].Int());
   if (path.at(2) == "persistentvolumes")
     return absl::StrCat("give ", path.back(), " to ", body["spec"]["claimRef"]["name"].Text());
   if (path.at(4) == "persistentvolumeclaims") {
@@ -49,6 +51,11 @@ std::string Describe(const ApiRequest& request) {
   const Json node = body["status"]["nominatedNodeName"];
   if (!node.present()) return "patch " + pod;
   return absl::StrCat("nominate ", pod, " for ", node.Text().empty() ? "nothing" : node.Text());
+}
+
+bool IsRoutineEvent(const std::string& line) {
+  return std::ranges::any_of(std::array{"event FailedScheduling ", "event Scheduled ", "event Node", "count to "},
+                             [&](const char* start) { return absl::StartsWith(line, start); });
 }
 
 }  // namespace
@@ -190,6 +197,10 @@ void Rig::Answer(const std::string& line, const ApiResult& result) {
 
 ApiClient::RequestId Rig::Send(ApiRequest request, Done done) {
   std::string line = Describe(request);
+  if (!sees_all_events_ && IsRoutineEvent(line)) {
+    After({}, [done = std::move(done)] { done(Answered(201)); });
+    return ++last_request_;
+  }
   calls_.emplace(++last_request_, Call{std::move(line), std::move(request), std::move(done)});
   return last_request_;
 }

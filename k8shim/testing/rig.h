@@ -72,12 +72,16 @@ class Rig : private ApiClient, private Timers {
   v1::Update Heard();
 
   // The API server: the requests that await an answer, as in "bind a to n1", "get a", "patch a",
-  // "nominate a for n1", "evict a", "try evicting a", "event Preempted on a", "create configmap", "update configmap",
-  // "give volume to claim" or "provision claim on n1".
+  // "nominate a for n1", "evict a", "try evicting a", "event Preempted on a", "count to 2", "create configmap",
+  // "update configmap", "give volume to claim" or "provision claim on n1".
   [[nodiscard]] Lines Requests() const;
   // The request must be one of those.
   [[nodiscard]] const ApiRequest& Request(const std::string& line) const;
   void Answer(const std::string& line, const ApiResult& result);
+  // Until this call, the events that come with every wait and binding, and those on nodes, are accepted unseen.
+  void SeeAllEvents() { sees_all_events_ = true; }
+  // Of the clock.
+  [[nodiscard]] size_t pending_tasks() const { return tasks_.size(); }
 
  private:
   struct Call {
@@ -101,6 +105,7 @@ class Rig : private ApiClient, private Timers {
   RequestId last_request_ = 0;
   std::map<RequestId, Call> calls_;
   std::map<uint64_t, std::string> cpus_of_shape_;
+  bool sees_all_events_ = false;
   Lines told_;
   v1::Update heard_;
   std::unique_ptr<UpdateWriter> writer_;

@@ -43,9 +43,17 @@ struct Shape {
 struct Condition {
   std::string reason;
   std::string message;
+  // A fingerprint of what the message says apart from its numbers. Zero if only the message tells.
+  uint64_t cause = 0;
 
+  [[nodiscard]] bool HasCauseOf(const Condition& other) const {
+    return reason == other.reason && ((cause != 0 && cause == other.cause) || message == other.message);
+  }
   friend bool operator==(const Condition&, const Condition&) = default;
 };
+
+// Holds the condition's `cause` in hexadecimal.
+inline constexpr const char* kCauseAnnotation = "berth.dev/waiting-cause";
 
 // Autoscalers buy nodes for the first of these reasons only.
 inline constexpr const char* kReasonUnschedulable = "Unschedulable";

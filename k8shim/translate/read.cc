@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
 #include "k8shim/translate/membership.h"
@@ -47,10 +48,12 @@ std::shared_ptr<const Condition> MakeCondition(std::string reason, std::string m
   return std::make_shared<Condition>(Condition{std::move(reason), std::move(message)});
 }
 
-std::shared_ptr<const Condition> ReadCondition(Json status) {
+std::shared_ptr<const Condition> ReadCondition(Json metadata, Json status) {
   for (const Json condition : status["conditions"].Items()) {
     if (condition["type"].Text() == "PodScheduled" && condition["status"].Text() == "False") {
-      return MakeCondition(condition["reason"].String(), condition["message"].String());
+      uint64_t cause = 0;
+      if (!absl::SimpleHexAtoi(metadata["annotations"][kCauseAnnotation].Text(), &cause)) cause = 0;
+      return std::make_shared<Condition>(Condition{condition["reason"].String(), condition["message"].String(), cause});
     }
   }
   return nullptr;
@@ -117,7 +120,7 @@ std::optional<Pod> ReadPod(Json object, const std::vector<std::string>& schedule
     shape.constraints = ReadRulesOfWaitingPod(metadata, spec, *pod.labels, problem);
     pod.nominated_node = object["status"]["nominatedNodeName"].String();
     pod.resource_version = metadata["resourceVersion"].String();
-    pod.condition = ReadCondition(object["status"]);
+    pod.condition = ReadCondition(metadata, object["status"]);
   }
   ReadPodVolumes(spec, pod, shape.constraints.tokens);
   if (!pod.bound()) pod.obstacle = FindObstacle(spec, pod, request, shape.constraints, problem);
