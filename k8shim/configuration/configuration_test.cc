@@ -21,8 +21,10 @@ TEST(MergeTest, ALaterMapOverridesKeyByKey) {
   const ConfigMap first{"first", "1", {{"a", "1"}, {"b", "1"}, {"queues.yaml", "old"}, {"other.yaml", "other"}}};
   const ConfigMap second{"second", "2", {{"b", "2"}, {"queues.yaml", "plain"}}, {{"queues.yaml.gz", Packed("new")}}};
   EXPECT_EQ(Merge({&first, nullptr, &second}),
-            (Configuration{
-                .source = {"second", "2", "queues.yaml.gz"}, .text = "new", .settings = {{"a", "1"}, {"b", "2"}}}));
+            (Configuration{.source = {"second", "2", "queues.yaml.gz"},
+                           .text = "new",
+                           .settings = {{"a", "1"}, {"b", "2"}},
+                           .setting_sources = {{"a", {"first", "1", "a"}}, {"b", {"second", "2", "b"}}}}));
   EXPECT_EQ(Merge({&second, &first}).text, "old");
   const ConfigMap group{"group", "3", {{"service.policyGroup", "other\n"}}};
   EXPECT_EQ(Merge({&first, &group}).text, "other");
