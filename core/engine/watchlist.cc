@@ -30,21 +30,21 @@ bool Helps(const Census& census, const Tally& tally, const Task& task, bool came
 
 }  // namespace
 
-void Watchlist::Add(const State& state, ShapeId id) {
-  const Shape& shape = state.shapes[id];
-  if (!shape.rows) return;
-  ForEachHardTally(shape, [&](TallyId tally) { of_tallies_.emplace(tally, id); });
-  for (const TokenId token : shape.rows->tokens) of_tokens_.emplace(token, id);
-  if (!shape.rows->spread.empty()) spreading_.Insert(id);
+void Watchlist::Add(const State& state, ShapeId shape) {
+  const Shape& row = state.shapes[shape];
+  if (!row.rows) return;
+  ForEachHardTally(row, [&](TallyId tally) { of_tallies_.emplace(tally, shape); });
+  for (const TokenId token : row.rows->tokens) of_tokens_.emplace(token, shape);
+  if (!row.rows->spread.empty()) spreading_.Insert(shape);
 }
 
-void Watchlist::Remove(const State& state, ShapeId id) {
-  const Shape& shape = state.shapes[id];
-  if (!shape.rows) return;
-  ForEachHardTally(shape, [&](TallyId tally) { of_tallies_.erase({tally, id}); });
-  for (const TokenId token : shape.rows->tokens) of_tokens_.erase({token, id});
-  spreading_.Erase(id);
-  woken_.Erase(id);
+void Watchlist::Remove(const State& state, ShapeId shape) {
+  const Shape& row = state.shapes[shape];
+  if (!row.rows) return;
+  ForEachHardTally(row, [&](TallyId tally) { of_tallies_.erase({tally, shape}); });
+  for (const TokenId token : row.rows->tokens) of_tokens_.erase({token, shape});
+  spreading_.Erase(shape);
+  woken_.Erase(shape);
 }
 
 template <typename IdType>
