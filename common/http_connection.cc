@@ -29,7 +29,7 @@ constexpr size_t kSmallestGzipBody = 1024;
 constexpr size_t kReadBytes = size_t{16} << 10;
 constexpr std::chrono::seconds kLinger(2);
 constexpr int kStreamBufferBytes = 32 << 10;
-constexpr int kStreamNiceness = 10;
+constexpr int kStreamNiceness = 19;
 
 TcpSocket::Deadline In(absl::Duration time) {
   return std::chrono::steady_clock::now() + absl::ToChronoMilliseconds(time);

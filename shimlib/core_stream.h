@@ -29,7 +29,7 @@ class CoreStream {
     absl::Time start_time;
     uint32_t max_unconfirmed = 0;
     // A change is sent at once after a quiet spell, and otherwise shares a message with those of this interval.
-    absl::Duration batch_interval = absl::Milliseconds(20);
+    absl::Duration batch_interval = absl::Milliseconds(50);
     // When this much waits to be sent, besides the size of the snapshot, a new stream and snapshot replace it.
     size_t max_backlog_bytes = size_t{32} * 1024 * 1024;
   };

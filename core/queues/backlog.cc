@@ -35,6 +35,18 @@ Turn TurnOf(const State& state, const Cohort& cohort) {
   return turn;
 }
 
+// A deep backlog lies outside the processor's caches. This fetches the names of the next ask and the row of the one
+// after it, while other cohorts have their turns.
+void PrefetchNextAsks(const State& state, const Cohort& cohort) {
+  constexpr size_t kLineBytes = 64;
+  if (cohort.asks.size() < 2) return;
+  const Task& next = state.tasks[cohort.asks.begin()->second];
+  __builtin_prefetch(next.name.data());
+  __builtin_prefetch(next.display_name.data());
+  const auto* row = reinterpret_cast<const char*>(&state.tasks[std::next(cohort.asks.begin())->second]);
+  for (size_t offset = 0; offset < sizeof(Task); offset += kLineBytes) __builtin_prefetch(row + offset);
+}
+
 }  // namespace
 
 std::pair<CohortId, bool> Backlog::Add(const State& state, TaskId ask) {
@@ -57,6 +69,7 @@ void Backlog::Remove(const State& state, TaskId ask) {
   const CohortId id = std::exchange(cohort_of_[ask], {});
   Cohort& cohort = cohorts_[id];
   cohort.asks.erase(SeniorityOf(state, ask));
+  PrefetchNextAsks(state, cohort);
   if (cohort.offered_at && !cohort.asks.empty()) Offer(state, id);
 }
 

@@ -16,8 +16,8 @@ namespace {
 
 constexpr absl::Duration kLongestSleep = absl::Hours(1);
 constexpr int kEventsPerTurn = 128;
-// A delay in proportion to the answers awaited leaves room for 16,000 of them a second, however few are in flight.
-constexpr int kAwaitedPerMillisecondOfDelay = 16;
+// A delay in proportion to the answers awaited leaves room for 8,000 of them a second, however few are in flight.
+constexpr int kAwaitedPerMillisecondOfDelay = 8;
 constexpr int kLongestDelayMilliseconds = 8;
 
 }  // namespace
