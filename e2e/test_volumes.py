@@ -183,8 +183,9 @@ def test_an_inline_disk_is_shared_by_readers_only(cluster):
 
 
 def test_a_volume_that_is_still_attached_counts_against_the_limit_once(cluster):
-    cluster.create(node("n1"), csi_node("n1", 1), volume("old", "", "2Gi"), volume("new", ""), attachment("old", "n1"))
-    cluster.create(claim("old", "", "2Gi"), claim("new", ""), pod("a", volumes=mounts("new")))
+    """Classes pair the claims with the volumes. Sizes would not: the controller takes the best that it has seen yet."""
+    cluster.create(node("n1"), csi_node("n1", 1), volume("old", "x"), volume("new", "y"), attachment("old", "n1"))
+    cluster.create(claim("old", "x"), claim("new", "y"), pod("a", volumes=mounts("new")))
     cluster.start()
     cluster.wait_refused("a", f"limit for volumes of {DRIVER}")
     cluster.create(pod("b", volumes=mounts("old")))
