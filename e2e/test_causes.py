@@ -21,6 +21,9 @@ REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 BUDGETS = "/apis/policy/v1/namespaces/default/poddisruptionbudgets"
 
 NOT_ON_KUBERNETES = {"APPLICATION_UNKNOWN": "The shim declares an application with its first pod, in one message."}
+NOT_ON_KUBERNETES |= {
+    f"GANG_{rule}": "No pod joins a gang." for rule in ("UNKNOWN", "INCOMPLETE", "SHORT", "AHEAD", "FULL", "FAILED")
+}
 SCENES = {}
 
 

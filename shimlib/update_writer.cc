@@ -54,6 +54,11 @@ void UpdateWriter::Add(v1::Application application) {
   Count(Append(std::move(application), update_.mutable_applications()));
 }
 
+void UpdateWriter::Add(v1::Gang gang) {
+  if (removed_gangs_.contains(gang.id()) || removed_applications_.contains(gang.application())) Flush();
+  Count(Append(std::move(gang), update_.mutable_gangs()));
+}
+
 void UpdateWriter::Add(v1::Allocation allocation) {
   if (removed_applications_.contains(allocation.application())) Flush();
   KeepOrderOfWork(allocation.id(), v1::Update::kAllocationsFieldNumber);
@@ -88,6 +93,11 @@ void UpdateWriter::Release(absl::string_view id) {
 void UpdateWriter::RemoveApplication(absl::string_view id) {
   removed_applications_.emplace(id);
   Count(update_.add_removed_applications()->assign(id.data(), id.size()).size());
+}
+
+void UpdateWriter::RemoveGang(absl::string_view id) {
+  removed_gangs_.emplace(id);
+  Count(update_.add_removed_gangs()->assign(id.data(), id.size()).size());
 }
 
 void UpdateWriter::RemoveNode(absl::string_view name) {
@@ -140,6 +150,7 @@ void UpdateWriter::Flush() {
   bytes_ = 0;
   last_field_of_work_.clear();
   removed_applications_.clear();
+  removed_gangs_.clear();
   removed_nodes_.clear();
   removed_budgets_.clear();
   removed_namespaces_.clear();

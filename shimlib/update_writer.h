@@ -31,6 +31,7 @@ class UpdateWriter {
   void Add(v1::Namespace space);
   void Add(v1::Node node);
   void Add(v1::Application application);
+  void Add(v1::Gang gang);
   void Add(v1::Allocation allocation);
   void Add(v1::Ask ask);
   void Add(v1::Confirmation confirmation);
@@ -39,6 +40,7 @@ class UpdateWriter {
   void Release(absl::string_view id);
   // Its work must have been released or moved to another application.
   void RemoveApplication(absl::string_view id);
+  void RemoveGang(absl::string_view id);
   void RemoveNode(absl::string_view name);
   void RemoveBudget(absl::string_view id);
   void RemoveNamespace(absl::string_view name);
@@ -72,6 +74,7 @@ class UpdateWriter {
   size_t bytes_ = 0;
   absl::flat_hash_map<std::string, int> last_field_of_work_;
   absl::flat_hash_set<std::string> removed_applications_;
+  absl::flat_hash_set<std::string> removed_gangs_;
   absl::flat_hash_set<std::string> removed_nodes_;
   absl::flat_hash_set<std::string> removed_budgets_;
   absl::flat_hash_set<std::string> removed_namespaces_;

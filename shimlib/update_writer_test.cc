@@ -89,6 +89,18 @@ void Write(UpdateWriter& writer, int change, const std::string& name, const std:
   if (change == kDropNode) writer.RemoveNode(name);
 }
 
+TEST(UpdateWriterTest, KeepsAGangThatReturns) {
+  Recorder it;
+  v1::Gang gang;
+  gang.set_id("g");
+  it.writer.RemoveGang("g");
+  it.writer.Add(gang);
+  it.writer.Flush();
+  ASSERT_EQ(it.sent.size(), 2);
+  EXPECT_EQ(it.sent[0].removed_gangs_size(), 1);
+  EXPECT_EQ(it.sent[1].gangs_size(), 1);
+}
+
 TEST(UpdateWriterTest, KeepsEachConfigurationAndABudgetThatReturns) {
   Recorder it;
   v1::Budget budget;
