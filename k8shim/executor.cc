@@ -8,6 +8,8 @@
 #include "common/logging.h"
 #include "k8shim/binding/recheck.h"
 #include "k8shim/conditions/cause.h"
+#include "k8shim/gangs/protocol.h"
+#include "k8shim/translate/gang_marks.h"
 #include "k8shim/volumes/needs.h"
 
 namespace berth::k8shim {
@@ -29,6 +31,7 @@ void Executor::Apply(const v1::Decisions& decisions) {
   for (const v1::Disruption& disruption : decisions.disruptions()) Apply(disruption);
   for (const v1::Waiting& waiting : decisions.waiting()) Apply(waiting);
   for (const v1::Placement& placement : decisions.placements()) Apply(placement);
+  for (const v1::GangStatus& status : decisions.gangs()) Apply(status);
 }
 
 void Executor::DropUnsent() {
@@ -93,12 +96,17 @@ void Executor::Apply(const v1::Reservation& reservation) {
 void Executor::Apply(const v1::Disruption& disruption) {
   if (!parts_.feed) return;
   const std::string& uid = disruption.ask_id();
-  if (!uid.empty() && (!mirror_.AwaitsDecision(uid) || parts_.nominator.NodeOf(*parts_.cache.FindPod(uid)).empty())) {
+  const Gang* gang = parts_.gangs.Find(disruption.gang());
+  const bool gang_waits = gang != nullptr && gang->spec != nullptr && gang->status.state == GangStatus::State::kWaiting;
+  if ((!disruption.gang().empty() && !gang_waits) ||
+      (!uid.empty() && (!mirror_.AwaitsDecision(uid) || parts_.nominator.NodeOf(*parts_.cache.FindPod(uid)).empty()))) {
     parts_.feed->FailDisruption(disruption.id(), "", "");
     return;
   }
-  parts_.evictor.Add(
-      {disruption.id(), uid, {disruption.victim_ids().begin(), disruption.victim_ids().end()}, disruption.message()});
+  parts_.evictor.Add({disruption.id(),
+                      uid.empty() ? disruption.gang() : uid,
+                      {disruption.victim_ids().begin(), disruption.victim_ids().end()},
+                      disruption.message()});
 }
 
 void Executor::Apply(const v1::Placement& placement) {
@@ -121,11 +129,14 @@ void Executor::Apply(const v1::Placement& placement) {
             .queue = placement.queue(),
             .user = placement.user(),
             .groups = parts_.feed->applications().NotePlacement(placement.application(), placement.user()),
-            .originator = application == nullptr ? "" : application->originator()});
+            .originator = application == nullptr ? "" : application->originator(),
+            .gang_start = NoteGangStart(placement)});
 }
 
 void Executor::Apply(const v1::Waiting& waiting) {
-  const auto condition = ToCondition(waiting);
+  const bool gang_unknown = !waiting.refusals().empty() && waiting.refusals(0).rule() == v1::Refusal::GANG_UNKNOWN;
+  const Gang* gang = gang_unknown ? parts_.gangs.Find(waiting.refusals(0).subject()) : nullptr;
+  const auto condition = gang != nullptr && gang->rejection != nullptr ? gang->rejection : ToCondition(waiting);
   for (const std::string& uid : waiting.ask_ids()) {
     if (mirror_.AwaitsDecision(uid)) parts_.explainer.Tell(uid, condition, waiting.repeats());
   }
@@ -143,11 +154,30 @@ void Executor::Apply(const v1::Rejection& rejection) {
                                                         of_shape.empty() ? rejection.reason() : of_shape)));
   } else if (uint64_t shape_id = 0; rejection.kind() == v1::Rejection::SHAPE && absl::SimpleAtoi(id, &shape_id)) {
     parts_.feed->NoteRejectedShape(shape_id, rejection.reason());
+  } else if (rejection.kind() == v1::Rejection::GANG) {
+    parts_.gangs.OnRejected(id, rejection.reason());
+    const Gang* gang = parts_.gangs.Find(id);
+    if (gang == nullptr || gang->rejection == nullptr) return;
+    for (const PodPtr& pod : gang->members) {
+      if (mirror_.AwaitsDecision(pod->uid)) parts_.explainer.Tell(pod->uid, gang->rejection);
+    }
   } else {
     if (rejection.kind() == v1::Rejection::NODE) parts_.node_events.OnRejected(id, rejection.reason());
     Log(rejection_warnings_.LevelAt(timers_.Now()), "the core rejected %s %s: %s",
         v1::Rejection::Kind_Name(rejection.kind()), id, rejection.reason());
   }
+}
+
+void Executor::Apply(const v1::GangStatus& status) {
+  if (status.state() != v1::GangStatus::WAITING) parts_.evictor.DropPlanOf(status.id());
+  parts_.gangs.OnStatus(status.id(), FromGangStatus(status));
+}
+
+std::string Executor::NoteGangStart(const v1::Placement& placement) {
+  const Gang* gang = parts_.gangs.GangOf(*parts_.cache.FindPod(placement.ask_id()));
+  if (gang == nullptr) return "";
+  parts_.gangs.OnPlacement(gang->id, placement.gang_start_time());
+  return placement.gang_start_time() == 0 ? std::string(kDissolved) : absl::StrCat(placement.gang_start_time());
 }
 
 void Executor::CarryOut(Placement placement) {

@@ -11,6 +11,7 @@
 namespace berth::v1 {
 class Decisions;
 class Disruption;
+class GangStatus;
 class Placement;
 class Rejection;
 class Reservation;
@@ -44,6 +45,9 @@ class Executor final : public Binder::Listener, public ClaimBinder::Listener {
   void Apply(const v1::Placement& placement);
   void Apply(const v1::Waiting& waiting);
   void Apply(const v1::Rejection& rejection);
+  void Apply(const v1::GangStatus& status);
+  // Notes the start of the pod's gang, and returns what its Binding is to record of that.
+  std::string NoteGangStart(const v1::Placement& placement);
   // Binds the pod's claims first, if it has any that need it.
   void CarryOut(Placement placement);
 

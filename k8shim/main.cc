@@ -36,6 +36,10 @@ ABSL_FLAG(int, status_writes_per_second, 100, "How many waiting pods may have th
 ABSL_FLAG(int, event_writes_per_second, 100, "How many Kubernetes events may be created or updated in a second.");
 ABSL_FLAG(absl::Duration, volume_timeout, absl::Minutes(10),
           "How long a placed pod holds its room while its claims are being bound.");
+ABSL_FLAG(bool, stand_in_pods, false, "Show the missing members of a gang that lacks nodes as pods, for autoscalers.");
+ABSL_FLAG(std::string, stand_in_image, berth::k8shim::GangOptions().stand_in_image,
+          "The image of stand-in pods, which never run.");
+ABSL_FLAG(bool, protect_reserved_nodes, true, "Keep autoscalers from removing nodes on which a gang holds room.");
 
 namespace berth::k8shim {
 namespace {
@@ -79,6 +83,7 @@ std::string FindFlagMistake() {
   const absl::Duration volume_timeout = absl::GetFlag(FLAGS_volume_timeout);
   if (volume_timeout < absl::Seconds(1) || volume_timeout > absl::Hours(24))
     return "--volume-timeout must be between 1s and 24h";
+  if (absl::GetFlag(FLAGS_stand_in_image).empty()) return "--stand-in-image must not be empty";
   return "";
 }
 
@@ -118,7 +123,10 @@ absl::Status Run(absl::Time start_time, StopSignals& signals) {
                             .status_writes_per_second = absl::GetFlag(FLAGS_status_writes_per_second),
                             .event_writes_per_second = absl::GetFlag(FLAGS_event_writes_per_second),
                             .config_namespace = std::move(config_namespace),
-                            .volume_timeout = absl::GetFlag(FLAGS_volume_timeout)}});
+                            .volume_timeout = absl::GetFlag(FLAGS_volume_timeout),
+                            .gangs = {.stand_in_pods = absl::GetFlag(FLAGS_stand_in_pods),
+                                      .stand_in_image = absl::GetFlag(FLAGS_stand_in_image),
+                                      .protect_reserved_nodes = absl::GetFlag(FLAGS_protect_reserved_nodes)}}});
   const absl::StatusOr<std::unique_ptr<HttpServer>> http =
       HttpServer::Start(absl::GetFlag(FLAGS_http), std::bind_front(Serve, std::ref(service)));
   if (!http.ok()) return http.status();

@@ -11,6 +11,7 @@ void Mirror::SendSnapshot() {
   for (const auto& [id, budget] : parts_.cache.budgets()) parts_.feed->SetBudget(budget);
   for (const auto& [name, space] : parts_.cache.namespaces()) parts_.feed->SetNamespace(space);
   for (const auto& [name, node] : parts_.cache.nodes()) SendNode(node);
+  for (const auto& [id, gang] : parts_.gangs.all()) SendGang(gang);
   for (const PodPtr& pod : parts_.cache.Pods()) Reconcile(pod);
 }
 
@@ -63,6 +64,7 @@ void Mirror::OnPodChanged(const PodPtr& before, const PodPtr& after) {
   } else {
     ForgetWaiting(uid);
   }
+  parts_.gangs.OnPodChanged(before, after);
   if (after != nullptr) {
     Reconcile(after);
   } else {
@@ -77,6 +79,7 @@ void Mirror::OnPodChanged(const PodPtr& before, const PodPtr& after) {
 void Mirror::OnNodeChanged(const std::string& name, const Node* node) {
   parts_.volumes.OnNodeChanged(name, node == nullptr);
   parts_.node_events.Review(name);
+  parts_.gang_support.OnNodeChanged(name);
   if (node != nullptr) {
     SendNode(*node);
     return;
@@ -96,6 +99,7 @@ void Mirror::OnNamespaceChanged(const std::string& name) {
   parts_.feed->SetNamespace(*space);
   for (const PodPtr& pod : parts_.applications.PodsIn(name)) {
     RefreshApplicationOf(pod);
+    if (const Gang* gang = parts_.gangs.GangOf(*pod)) SendGang(*gang);
     if (!pod->bound() && !held_back_.contains(pod->uid)) Reconcile(pod);
   }
 }
@@ -116,6 +120,22 @@ void Mirror::OnPriorityClassChanged(const std::string& name) {
   }
 }
 
+void Mirror::OnConfigMapsChanged() {
+  parts_.configurator.OnConfigMapsChanged();
+  parts_.gang_support.OnConfigMapsChanged();
+}
+
+void Mirror::OnSpecChanged(const Gang& gang) {
+  if (gang.spec == nullptr) parts_.evictor.DropPlanOf(gang.id);
+  SendGang(gang);
+}
+
+void Mirror::SendGang(const Gang& gang) {
+  // Like an ask, it waits for its namespace.
+  if (parts_.feed && (gang.spec == nullptr || parts_.cache.FindNamespace(gang.space) != nullptr))
+    parts_.feed->SetGang(gang);
+}
+
 void Mirror::ForgetWaiting(const std::string& uid) {
   parts_.binder.Forget(uid);
   parts_.claim_binder.Forget(uid);
@@ -127,8 +147,9 @@ void Mirror::ForgetWaiting(const std::string& uid) {
 }
 
 void Mirror::ReconcileWaiting(const PodPtr& pod) {
-  VolumeTracker::Waiting waiting =
-      pod->obstacle != nullptr ? VolumeTracker::Waiting{.obstacle = pod->obstacle} : parts_.volumes.AsWaiting(pod);
+  VolumeTracker::Waiting waiting = {.obstacle =
+                                        pod->obstacle != nullptr ? pod->obstacle : parts_.gangs.ObstacleOf(*pod)};
+  if (waiting.obstacle == nullptr) waiting = parts_.volumes.AsWaiting(pod);
   if (waiting.obstacle == nullptr) waiting.obstacle = parts_.claim_binder.PauseOf(pod->uid);
   if (waiting.obstacle != nullptr) {
     HoldBack(*pod, std::move(waiting.obstacle));

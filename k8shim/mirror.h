@@ -11,7 +11,7 @@
 namespace berth::k8shim {
 
 // Decides from the cache and the bindings under way what the core should believe, and tells it. Not thread-safe.
-class Mirror final : public Cache::Observer {
+class Mirror final : public Cache::Observer, public Gangs::Listener {
  public:
   // `parts` need not be constructed yet, and must outlive its use.
   explicit Mirror(Parts& parts) : parts_(parts) {}
@@ -35,8 +35,12 @@ class Mirror final : public Cache::Observer {
   void OnNamespaceChanged(const std::string& name) override;
   void OnBudgetChanged(const std::string& id, const Budget* budget) override;
   void OnPriorityClassChanged(const std::string& name) override;
-  void OnConfigMapsChanged() override { parts_.configurator.OnConfigMapsChanged(); }
+  void OnConfigMapsChanged() override;
 
+  void OnSpecChanged(const Gang& gang) override;
+  void OnMemberStale(const PodPtr& pod) override { Reconcile(pod); }
+
+  void SendGang(const Gang& gang);
   void ForgetWaiting(const std::string& uid);
   void ReconcileWaiting(const PodPtr& pod);
   void HoldBack(const Pod& pod, std::shared_ptr<const Condition> why);

@@ -6,6 +6,7 @@
 #include "k8shim/binding/rivals.h"
 #include "k8shim/cache/applications.h"
 #include "k8shim/cache/cache.h"
+#include "k8shim/cache/subscriptions.h"
 #include "k8shim/conditions/condition_writer.h"
 #include "k8shim/conditions/explainer.h"
 #include "k8shim/configuration/configurator.h"
@@ -14,6 +15,8 @@
 #include "k8shim/events/scheduled_events.h"
 #include "k8shim/events/waiting_events.h"
 #include "k8shim/feed/feed.h"
+#include "k8shim/gangs/gangs.h"
+#include "k8shim/gangs/support.h"
 #include "k8shim/preemption/evictor.h"
 #include "k8shim/preemption/nominator.h"
 #include "k8shim/volumes/claim_binder.h"
@@ -40,6 +43,10 @@ struct Parts {
   Nominator nominator;
   Evictor evictor;
   Configurator configurator;
+  Subscriptions subscriptions;
+  Gangs gangs;
+  Lane gang_writes;  // Beside the bindings, since a job's controller may be waiting for them.
+  GangSupport gang_support;
   std::optional<Feed> feed;  // While there is a stream.
 };
 

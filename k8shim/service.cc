@@ -23,7 +23,9 @@ Service::Service(Options options)
               loop_.Stop();
             }),
       watches_(loop_, api_, shim_.cache(), shim_.storage(), std::move(options.scheduler_names),
-               options.shim.config_namespace, [this](bool behind) { OnCacheBehind(behind); }) {}
+               options.shim.config_namespace, [this](bool behind) { OnCacheBehind(behind); }) {
+  watches_.Follow(shim_.parts().subscriptions);
+}
 
 absl::Status Service::Run() {
   loop_.Run();

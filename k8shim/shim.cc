@@ -7,6 +7,7 @@ namespace berth::k8shim {
 namespace {
 
 constexpr int kMaxUrgentInFlight = 32;
+constexpr int kMaxGangWritesInFlight = 4;
 
 }  // namespace
 
@@ -50,6 +51,11 @@ Shim::Shim(ApiClient& api, Timers& timers, const Options& options, std::function
                                if (parts_.feed) parts_.feed->FailDisruption(plan, failure.victim, failure.budget);
                              }),
           .configurator = Configurator(parts_.cache, options.config_namespace, parts_.urgent, parts_.events, timers),
+          .gangs = Gangs(parts_.cache, mirror_),
+          .gang_writes = Lane(api, timers,
+                              {.max_in_flight = kMaxGangWritesInFlight, .must_yield = [this] { return !MayWrite(); }}),
+          .gang_support =
+              GangSupport(parts_.cache, parts_.gangs, parts_.subscriptions, parts_.gang_writes, timers, options.gangs),
       } {}
 
 void Shim::SetCacheBehind(bool behind) {
@@ -64,7 +70,7 @@ void Shim::StopWriting() {
 
 void Shim::OnStreamOpened(UpdateWriter& writer) {
   parts_.configurator.OnStreamOpened(writer);
-  parts_.feed.emplace(writer, parts_.cache, parts_.applications, timers_);
+  parts_.feed.emplace(writer, parts_.cache, parts_.applications, parts_.gangs, timers_);
   mirror_.SendSnapshot();
   if (std::exchange(ever_connected_, true)) return;
   timers_.After(std::max(start_ + kSettleAfterStart - timers_.Now(), kSettleAfterHello), [this] {
@@ -77,6 +83,7 @@ void Shim::OnStreamClosed() {
   parts_.configurator.OnStreamClosed();
   executor_.DropUnsent();
   parts_.feed.reset();
+  parts_.gangs.OnStreamClosed();
 }
 
 void Shim::OnSuperseded(const absl::Status& why) {

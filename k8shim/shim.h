@@ -23,6 +23,7 @@ class Shim final : public StreamListener {
     int event_writes_per_second = 100;
     std::string config_namespace = "default";
     absl::Duration volume_timeout = absl::Minutes(10);
+    GangOptions gangs;
   };
 
   // Nothing is written this soon after construction, so that the last writes of a killed predecessor show in the watch,
@@ -40,6 +41,7 @@ class Shim final : public StreamListener {
   // Sends no further request, for good.
   void StopWriting();
   [[nodiscard]] bool connected() const { return parts_.feed.has_value(); }
+  Parts& parts() { return parts_; }
   [[nodiscard]] const Parts& parts() const { return parts_; }
   [[nodiscard]] size_t held_back_count() const { return mirror_.held_back_count(); }
   [[nodiscard]] int bindings_in_flight() const { return parts_.binder.in_flight(); }

@@ -2,6 +2,7 @@
 
 #include "absl/strings/match.h"
 #include "common/json_writer.h"
+#include "k8shim/translate/gang_marks.h"
 #include "k8shim/translate/json.h"
 
 namespace berth::k8shim {
@@ -45,6 +46,7 @@ ApiRequest BindRequest(const Pod& pod, const Placement& placement) {
   // Also when there are none, to replace what a copied manifest may carry.
   json.Key(kBoundGroupsAnnotation).String(GroupsAsJson(placement.groups));
   if (!placement.originator.empty()) json.Key(kBoundOriginatorAnnotation).String(placement.originator);
+  if (pod.gang_annotations != nullptr) json.Key(kBoundGangStartAnnotation).String(placement.gang_start);
   json.EndObject().EndObject();
   json.Key("target").BeginObject().Key("kind").String("Node").Key("name").String(placement.node).EndObject();
   json.EndObject();

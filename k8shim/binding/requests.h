@@ -20,6 +20,7 @@ struct Placement {
   std::string user;
   std::vector<std::string> groups;
   std::string originator;
+  std::string gang_start;  // The value of kBoundGangStartAnnotation. Empty outside gangs.
 };
 
 ApiRequest BindRequest(const Pod& pod, const Placement& placement);

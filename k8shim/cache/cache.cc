@@ -33,7 +33,9 @@ PodPtr Cache::Share(Pod pod) {
   shapes_.Share(pod.shape);
   label_sets_.Share(pod.labels);
   memberships_.Share(pod.membership);
-  class_names_.Share(pod.priority_class);
+  names_.Share(pod.priority_class);
+  names_.Share(pod.scheduler);
+  label_sets_.Share(pod.gang_annotations);
   return std::make_shared<const Pod>(std::move(pod));
 }
 

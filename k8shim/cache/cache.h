@@ -96,7 +96,7 @@ class Cache {
   Interner<Shape> shapes_;
   Interner<Labels> label_sets_;
   Interner<Membership> memberships_;
-  Interner<std::string> class_names_;
+  Interner<std::string> names_;
   // The keys of these two point into the pods.
   absl::flat_hash_map<absl::string_view, PodPtr> pods_;
   absl::flat_hash_map<std::pair<absl::string_view, absl::string_view>, const Pod*> pods_by_name_;

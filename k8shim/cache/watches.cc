@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "k8shim/cache/optional_watch.h"
 #include "k8shim/client/reflector.h"
 #include "k8shim/translate/json.h"
 #include "k8shim/translate/namespaces.h"
@@ -86,18 +87,19 @@ class Watch final : public AnyWatch {
 }  // namespace
 
 struct Watches::State {
-  State(EventLoop& loop, std::function<void(bool)> tell) : on_behind(std::move(tell)), recovery(loop) {}
+  State(EventLoop& event_loop, ApiClient& client, std::function<void(bool)> tell)
+      : loop(event_loop), api(client), on_behind(std::move(tell)), recovery(loop) {}
 
   void Report() const {
     const bool others_listed = namespaces.synced() && config_maps.synced() && classes.synced() && budgets.synced() &&
-                               std::ranges::all_of(storage, [](const auto& it) { return it.second->synced(); });
+                               std::ranges::all_of(storage, [](const auto& it) { return it.second->synced(); }) &&
+                               std::ranges::none_of(optional, &OptionalWatch::awaited);
     on_behind(!others_listed || nodes.listing() || pods.listing() || recovery.pending());
   }
 
   // `kind` is the collection's name within `group`, which is the start of its path.
   template <typename Item>
-  void WatchTable(EventLoop& loop, ApiClient& api, const std::string& group, const char* kind, Item (*read)(Json),
-                  Table<Item>& table) {
+  void WatchTable(const std::string& group, const char* kind, Item (*read)(Json), Table<Item>& table) {
     auto watch = std::make_unique<Watch<Item>>();
     watch->Start(loop, api, {.path = group + ApiPath({kind})},
                  {.read = read,
@@ -120,6 +122,8 @@ struct Watches::State {
     });
   }
 
+  EventLoop& loop;
+  ApiClient& api;
   std::function<void(bool)> on_behind;
   Timer recovery;
   Watch<Namespace> namespaces;
@@ -129,12 +133,13 @@ struct Watches::State {
   Watch<Node> nodes;
   Watch<PodPtr> pods;
   std::vector<std::pair<const char*, std::unique_ptr<AnyWatch>>> storage;
+  std::vector<std::unique_ptr<OptionalWatch>> optional;
 };
 
 Watches::Watches(EventLoop& loop, ApiClient& api, Cache& cache, Storage& storage,
                  std::vector<std::string> scheduler_names, const std::string& config_namespace,
                  std::function<void(bool)> on_behind)
-    : state_(std::make_unique<State>(loop, std::move(on_behind))) {
+    : state_(std::make_unique<State>(loop, api, std::move(on_behind))) {
   const auto listing_changed = [this] { state_->Report(); };
   const auto failed = [this] {
     state_->AwaitRecovery(false);
@@ -169,13 +174,13 @@ Watches::Watches(EventLoop& loop, ApiClient& api, Cache& cache, Storage& storage
                          .listing_changed = listing_changed});
   const std::string core_group = ApiPath({"api", "v1"});
   const std::string storage_group = ApiPath({"apis", "storage.k8s.io", "v1"});
-  state_->WatchTable(loop, api, core_group, "persistentvolumeclaims", ReadClaim, storage.claims);
-  state_->WatchTable(loop, api, core_group, "persistentvolumes", ReadVolume, storage.volumes);
-  state_->WatchTable(loop, api, storage_group, "storageclasses", ReadStorageClass, storage.classes);
-  state_->WatchTable(loop, api, storage_group, "csinodes", ReadCsiNode, storage.csi_nodes);
-  state_->WatchTable(loop, api, storage_group, "csidrivers", ReadCsiDriver, storage.drivers);
-  state_->WatchTable(loop, api, storage_group, "csistoragecapacities", ReadStorageCapacity, storage.capacities);
-  state_->WatchTable(loop, api, storage_group, "volumeattachments", ReadAttachment, storage.attachments);
+  state_->WatchTable(core_group, "persistentvolumeclaims", ReadClaim, storage.claims);
+  state_->WatchTable(core_group, "persistentvolumes", ReadVolume, storage.volumes);
+  state_->WatchTable(storage_group, "storageclasses", ReadStorageClass, storage.classes);
+  state_->WatchTable(storage_group, "csinodes", ReadCsiNode, storage.csi_nodes);
+  state_->WatchTable(storage_group, "csidrivers", ReadCsiDriver, storage.drivers);
+  state_->WatchTable(storage_group, "csistoragecapacities", ReadStorageCapacity, storage.capacities);
+  state_->WatchTable(storage_group, "volumeattachments", ReadAttachment, storage.attachments);
   state_->nodes.Start(loop, api, {.path = ApiPath({"api", "v1", "nodes"})},
                       {.read = ReadNode,
                        .set = std::bind_front(&Cache::SetNode, &cache),
@@ -200,6 +205,13 @@ Watches::Watches(EventLoop& loop, ApiClient& api, Cache& cache, Storage& storage
 }
 
 Watches::~Watches() = default;
+
+void Watches::Follow(Subscriptions& subscriptions) {
+  subscriptions.StartWith([state = state_.get()](Subscription subscription) {
+    state->optional.push_back(std::make_unique<OptionalWatch>(state->loop, state->api, std::move(subscription),
+                                                              [state] { state->Report(); }));
+  });
+}
 
 std::string Watches::Problem() const {
   const std::pair<const char*, absl::string_view> problems[] = {

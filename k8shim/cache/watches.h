@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "k8shim/cache/cache.h"
+#include "k8shim/cache/subscriptions.h"
 #include "k8shim/client/api_client.h"
 #include "k8shim/client/event_loop.h"
 #include "k8shim/volumes/storage.h"
@@ -24,6 +25,9 @@ class Watches {
   ~Watches();
   Watches(const Watches&) = delete;
   Watches& operator=(const Watches&) = delete;
+
+  // Serves the subscriptions, later ones too. Call before the loop runs.
+  void Follow(Subscriptions& subscriptions);
 
   // Why the cache may be out of date. Empty while all is well.
   [[nodiscard]] std::string Problem() const;

@@ -30,6 +30,7 @@ constexpr size_t kMaxJsonDepth = 10'100;
 constexpr size_t kFirstParserBytes = size_t{16} << 10;
 
 constexpr int kBadRequest = 400;
+constexpr int kForbidden = 403;
 constexpr int kNotFound = 404;
 constexpr int kGone = 410;
 constexpr int kServerError = 500;
@@ -217,8 +218,10 @@ class ListAndWatch final : public Reflector {
       return;
     }
     const absl::Duration now = EventLoop::Now();
-    const bool warn = !warned_ || code != warned_code_ || (code != kNotFound && now - warned_at_ > kRepeatWarningAfter);
-    Log(warn ? LogLevel::kWarning : LogLevel::kDebug, "%s; retrying", problem_);
+    const bool expected = options_.optional && (code == kNotFound || code == kForbidden);
+    const bool warn =
+        !warned_ || code != warned_code_ || (code != kNotFound && !expected && now - warned_at_ > kRepeatWarningAfter);
+    Log(!warn ? LogLevel::kDebug : expected ? LogLevel::kInfo : LogLevel::kWarning, "%s; retrying", problem_);
     if (!warn) return;
     warned_ = true;
     warned_code_ = code;

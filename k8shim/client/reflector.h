@@ -46,6 +46,8 @@ struct ReflectorOptions {
   absl::Duration watch_timeout = absl::Minutes(5);  // Each watch asks for between this and twice this.
   absl::Duration first_retry = absl::Milliseconds(250);
   absl::Duration longest_retry = absl::Seconds(10);
+  // The collection may well be absent or forbidden, which is then logged once and is no warning.
+  bool optional = false;
 };
 
 // Lists a collection and then watches it until destroyed, listing again when the server has forgotten our place.

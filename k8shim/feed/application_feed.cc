@@ -44,6 +44,11 @@ void ApplicationFeed::Refresh(const std::string& id) {
   if (const auto told = told_.find(id); told != told_.end() && told->second.pods > 0) Tell(id, told->second);
 }
 
+void ApplicationFeed::SetDefaultQueue(const std::string& id, const std::string& queue) {
+  Told& told = told_[id];
+  if (std::exchange(told.default_queue, queue) != queue && told.pods > 0) Tell(id, told, /*requeued=*/true);
+}
+
 std::vector<std::string> ApplicationFeed::NotePlacement(const std::string& id, const std::string& user) {
   const auto entry = told_.find(id);
   if (entry == told_.end()) return {};
@@ -53,7 +58,7 @@ std::vector<std::string> ApplicationFeed::NotePlacement(const std::string& id, c
   return IsOf(told.membership, user) ? told.membership->groups : std::vector<std::string>();
 }
 
-void ApplicationFeed::Tell(const std::string& id, Told& told) {
+void ApplicationFeed::Tell(const std::string& id, Told& told, bool requeued) {
   const Applications::Application* application = applications_.Find(id);
   if (application == nullptr) return;
   const PodPtr& speaker = application->speaker();
@@ -71,14 +76,16 @@ void ApplicationFeed::Tell(const std::string& id, Told& told) {
     if (const std::string& warning = told.membership->warning; !warning.empty()) {
       Log(warnings_.LevelAt(timers_.Now()), "pod %s/%s: %s", speaker->space, speaker->name, warning);
     }
-  } else if (told.hints == hints && told.create_time == application->create_time) {
+  } else if (!requeued && told.hints == hints && told.create_time == application->create_time) {
     return;
   }
   // It must not overtake a release: the core moves an application only while it holds no room.
-  if (reclaimed) writer_.Flush();
+  if (reclaimed || requeued) writer_.Flush();
   told.hints = hints;
   told.create_time = application->create_time;
-  writer_.Add(ToApplication(*told.membership, speaker->space, told.create_time, hints.get()));
+  v1::Application message = ToApplication(*told.membership, speaker->space, told.create_time, hints.get());
+  if (message.queue().empty()) message.set_queue(told.default_queue);
+  writer_.Add(std::move(message));
 }
 
 }  // namespace berth::k8shim

@@ -28,11 +28,13 @@ class ApplicationFeed {
   ApplicationFeed(UpdateWriter& writer, const Cache& cache, const Applications& applications, Timers& timers)
       : writer_(writer), cache_(cache), applications_(applications), timers_(timers) {}
 
-  // Count the pods that the core knows. Join declares the application if need be.
+  // Count the pods and gangs that the core knows. Join declares the application if need be.
   void Join(const std::string& id);
   void Leave(const std::string& id);
   // Call when its pods or its namespace have changed. Sends it again if that matters.
   void Refresh(const std::string& id);
+  // For an application whose pods ask for no queue. It holds until its last Leave; a Join must precede or follow.
+  void SetDefaultQueue(const std::string& id, const std::string& queue);
   // The core has placed one of its pods, in the name of `user`. Returns the groups that went with that user.
   std::vector<std::string> NotePlacement(const std::string& id, const std::string& user);
 
@@ -44,12 +46,13 @@ class ApplicationFeed {
     // What `membership` replaced, which the core keeps if it had placed a pod by then.
     std::shared_ptr<const Membership> earlier;
     std::shared_ptr<const QueueHints> hints;
+    std::string default_queue;
     int64_t create_time = 0;
     uint64_t idle_spell = 0;  // Not zero while it has no pod.
     bool placed = false;
   };
 
-  void Tell(const std::string& id, Told& told);
+  void Tell(const std::string& id, Told& told, bool requeued = false);
 
   UpdateWriter& writer_;
   const Cache& cache_;

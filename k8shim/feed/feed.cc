@@ -3,6 +3,7 @@
 #include <tuple>
 #include <utility>
 
+#include "k8shim/gangs/protocol.h"
 #include "k8shim/translate/protocol.h"
 #include "shimlib/update_writer.h"
 
@@ -18,10 +19,12 @@ auto Told(const Pod& pod) {
 
 }  // namespace
 
-Feed::Feed(UpdateWriter& writer, const Cache& cache, const Applications& applications, Timers& timers)
+Feed::Feed(UpdateWriter& writer, const Cache& cache, const Applications& applications, const Gangs& gangs,
+           Timers& timers)
     : writer_(writer),
       cache_(cache),
       applications_(applications),
+      gangs_(gangs),
       application_feed_(writer, cache, applications, timers) {}
 
 void Feed::SetNode(const Node& node, const NodeTokens& tokens) { writer_.Add(ToNode(node, tokens)); }
@@ -35,6 +38,24 @@ void Feed::RemoveNamespace(absl::string_view name) { writer_.RemoveNamespace(nam
 void Feed::SetBudget(const Budget& budget) { writer_.Add(ToBudget(budget)); }
 
 void Feed::RemoveBudget(absl::string_view id) { writer_.RemoveBudget(id); }
+
+void Feed::SetGang(const Gang& gang) {
+  const auto known = declared_.find(gang.id);
+  const std::shared_ptr<const GangSpec> before = known == declared_.end() ? nullptr : known->second;
+  if (before == gang.spec) return;
+  const bool edited = before != nullptr && gang.spec != nullptr && before->application == gang.spec->application;
+  if (before != nullptr && !edited) {
+    writer_.RemoveGang(gang.id);
+    application_feed_.Leave(before->application);
+    declared_.erase(known);
+  }
+  if (gang.spec == nullptr) return;
+  application_feed_.SetDefaultQueue(gang.spec->application, gang.spec->queue);
+  if (!edited) application_feed_.Join(gang.spec->application);
+  declared_[gang.id] = gang.spec;
+  // Once the core has the gang, it knows its own decisions better.
+  writer_.Add(ToGang(gang, edited ? GangStatus() : gangs_.Recall(gang)));
+}
 
 void Feed::RemovePod(absl::string_view uid) {
   const auto work = work_.find(uid);
@@ -110,7 +131,8 @@ bool Feed::Set(const PodPtr& pod, const std::string& node, const std::string& re
 Standing Feed::StandingOf(const Pod& pod) const {
   if (pod.membership == nullptr) return {};
   return {.opted_out = cache_.IsOptedOut(pod),
-          .originator = applications_.Find(pod.membership->application)->originator() == pod.name};
+          .originator = applications_.Find(pod.membership->application)->originator() == pod.name,
+          .seat = gangs_.SeatOf(pod)};
 }
 
 void Feed::DropReferences(const Work& work) {

@@ -8,6 +8,7 @@
 #include "k8shim/cache/applications.h"
 #include "k8shim/cache/cache.h"
 #include "k8shim/feed/application_feed.h"
+#include "k8shim/gangs/gangs.h"
 #include "k8shim/timers.h"
 
 namespace berth {
@@ -21,7 +22,7 @@ namespace berth::k8shim {
 class Feed {
  public:
   // What it is given must outlive it.
-  Feed(UpdateWriter& writer, const Cache& cache, const Applications& applications, Timers& timers);
+  Feed(UpdateWriter& writer, const Cache& cache, const Applications& applications, const Gangs& gangs, Timers& timers);
 
   ApplicationFeed& applications() { return application_feed_; }
 
@@ -33,6 +34,9 @@ class Feed {
 
   void SetBudget(const Budget& budget);
   void RemoveBudget(absl::string_view id);
+
+  // Declares the gang, or removes it if it has no spec.
+  void SetGang(const Gang& gang);
 
   // A pod that was an allocation waits again. The core heeds `reserved_node` in a snapshot only. Returns whether
   // anything was sent.
@@ -65,7 +69,9 @@ class Feed {
   UpdateWriter& writer_;
   const Cache& cache_;
   const Applications& applications_;
+  const Gangs& gangs_;
   ApplicationFeed application_feed_;
+  absl::flat_hash_map<std::string, std::shared_ptr<const GangSpec>> declared_;
   absl::flat_hash_map<std::string, Work> work_;
   // Every shape in use, with the reason if it was rejected.
   absl::flat_hash_map<uint64_t, std::string> shapes_;

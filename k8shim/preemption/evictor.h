@@ -33,7 +33,7 @@ class Evictor {
 
   struct Plan {
     uint64_t id = 0;
-    std::string preemptor;  // A UID, like the victims. May be empty.
+    std::string preemptor;  // A UID, like the victims, or a gang's id. May be empty.
     std::vector<std::string> victims;
     std::string message;
   };

@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "k8shim/translate/gang_marks.h"
 
 namespace berth::k8shim {
 namespace {
@@ -37,11 +38,13 @@ class Metadata {
   Json annotations_;
 };
 
-std::string ReadId(Json json, const Metadata& metadata, absl::string_view space) {
+std::string ReadId(Json json, const Metadata& metadata, absl::string_view space, absl::string_view gang) {
   absl::string_view id = metadata.First({"berth.dev/app-id", "berth.dev/application", "yunikorn.apache.org/app-id"});
   if (id.empty()) id = metadata.Label("applicationId");
+  if (id.empty() && !metadata.Label(kSparkRoleLabel).empty()) id = metadata.Label("spark-app-id");
   if (id.empty()) id = metadata.Label("spark-app-selector");
   if (absl::ConsumeSuffix(&id, "-uniqueautogen")) return absl::StrCat(space, "/", id, "-", json["uid"].Text());
+  if (id.empty()) id = gang;
   if (!id.empty()) return absl::StrCat(space, "/", id);
   for (const Json owner : json["ownerReferences"].Items()) {
     if (owner["controller"].Bool()) return absl::StrCat(space, "/", owner["kind"].Text(), "/", owner["name"].Text());
@@ -123,7 +126,7 @@ void KeepWithinLimits(Membership& membership, std::string& problem) {
 
 }  // namespace
 
-Membership ReadMembership(Json metadata, bool bound, std::string& problem) {
+Membership ReadMembership(Json metadata, bool bound, absl::string_view gang, std::string& problem) {
   const Metadata keys(metadata);
   const absl::string_view space = metadata["namespace"].Text();
   const absl::string_view recorded = bound ? keys.Annotation(kBoundApplicationAnnotation) : "";
@@ -133,7 +136,7 @@ Membership ReadMembership(Json metadata, bool bound, std::string& problem) {
     membership.application = std::string(recorded);
     ReadRecord(keys, membership);
   } else {
-    membership.application = ReadId(metadata, keys, space);
+    membership.application = ReadId(metadata, keys, space, gang);
     ReadRequested(keys, membership);
   }
   if (membership.application.size() > kMaxNameBytes) {

@@ -115,6 +115,11 @@ struct Pod {
   std::shared_ptr<const Labels> labels;               // Never null.
   std::vector<ClaimUse> claims;                       // Each once.
 
+  // See ReadGangMarks.
+  std::shared_ptr<const Labels> gang_annotations;  // Null for a pod that no dialect could claim.
+  std::shared_ptr<const std::string> scheduler;    // Null unless it has a Spark role.
+  bool running = false;                            // Only if it has that, or names a PodGroup.
+
   // Only while it waits.
   std::string resource_version;
   std::string nominated_node;
@@ -127,13 +132,28 @@ struct Pod {
   friend bool operator==(const Pod&, const Pod&) = default;
 };
 
-// The preemption terms that do not follow from a pod alone.
+// A group of a gang.
+struct Seat {
+  std::string gang;
+  std::string group;
+
+  friend bool operator==(const Seat&, const Seat&) = default;
+};
+
+// What the core is told that does not follow from a pod alone.
 struct Standing {
   bool opted_out = false;
   bool originator = false;
+  std::shared_ptr<const Seat> seat;  // Null outside gangs. Compares by address.
 
   friend bool operator==(const Standing&, const Standing&) = default;
 };
+
+// The annotations that keep cluster-autoscaler and Karpenter from removing a node.
+inline constexpr std::array<const char*, 2> kScaleDownGuards = {"cluster-autoscaler.kubernetes.io/scale-down-disabled",
+                                                                "karpenter.sh/do-not-disrupt"};
+// Lists those of them that the shim has set.
+inline constexpr const char* kGuardRecord = "berth.dev/scale-down-guards";
 
 struct Node {
   std::string uid;
@@ -142,6 +162,7 @@ struct Node {
   Labels labels;
   std::vector<Taint> taints;
   bool cordoned = false;
+  Labels guards;  // Its annotations among kScaleDownGuards, and kGuardRecord.
 
   friend bool operator==(const Node&, const Node&) = default;
 };

@@ -163,6 +163,22 @@ std::vector<PodTerm> Widen(const std::vector<PodTerm>& terms) {
   return wide;
 }
 
+bool AreNodeRulesModest(const Constraints& rules) {
+  size_t entries = rules.node_selector.size() + rules.tolerations.size();
+  size_t values = 0;
+  const auto too_long = [](const std::string& text) { return text.size() > kMaxNameBytes; };
+  for (const NodeTerm& term : rules.node_affinity.value_or(std::vector<NodeTerm>())) {
+    for (const Selector* selector : {&term.labels, &term.names}) {
+      for (const Requirement& requirement : *selector) {
+        if (too_long(requirement.key) || absl::c_any_of(requirement.values, too_long)) return false;
+        ++entries;
+        values += requirement.values.size();
+      }
+    }
+  }
+  return entries <= kMaxTerms && values <= kMaxTerms;
+}
+
 }  // namespace
 
 Constraints ReadRulesOfWaitingPod(Json metadata, Json spec, const Labels& labels, std::string& problem) {
@@ -195,6 +211,15 @@ Constraints ReadRulesOfBoundPod(Json spec) {
     return !term.labels || term.topology_key.empty() || term.topology_key.size() > kMaxNameBytes;
   });
   if (!IsWithinLimits(rules.anti_affinity)) rules.anti_affinity = Widen(rules.anti_affinity);
+  return rules;
+}
+
+Constraints ReadRulesOfBoundMember(Json spec) {
+  Constraints bound = ReadRulesOfBoundPod(spec);
+  Constraints rules = ReadNodeRules(spec);
+  if (!AreNodeRulesModest(rules)) return bound;
+  rules.anti_affinity = std::move(bound.anti_affinity);
+  rules.ports = std::move(bound.ports);
   return rules;
 }
 

@@ -14,4 +14,7 @@ Constraints ReadRulesOfWaitingPod(Json metadata, Json spec, const Labels& labels
 // Its anti-affinity and ports. Terms that do not parse, or are beyond the core's limits, are widened to match more.
 Constraints ReadRulesOfBoundPod(Json spec);
 
+// Also its node rules, for the slot that a gang's member leaves, unless the core might reject so many.
+Constraints ReadRulesOfBoundMember(Json spec);
+
 }  // namespace berth::k8shim

@@ -161,7 +161,7 @@ void WriteLabels(const Labels& labels, StringMap& out) {
 }
 
 template <typename Work>
-Work ToWork(const Pod& pod, Standing standing, uint64_t shape_id) {
+Work ToWork(const Pod& pod, const Standing& standing, uint64_t shape_id) {
   Work work;
   work.set_id(pod.uid);
   if (pod.membership != nullptr) work.set_application(pod.membership->application);
@@ -175,6 +175,10 @@ Work ToWork(const Pod& pod, Standing standing, uint64_t shape_id) {
   if (standing.opted_out) work.mutable_preemption()->set_opted_out(true);
   if (standing.originator) work.mutable_preemption()->set_originator(true);
   if (pod.pinned) work.mutable_preemption()->set_pinned(true);
+  if (standing.seat != nullptr) {
+    work.set_gang(standing.seat->gang);
+    work.set_gang_group(standing.seat->group);
+  }
   return work;
 }
 
@@ -244,9 +248,11 @@ v1::Application ToApplication(const Membership& membership, const std::string& s
   return out;
 }
 
-v1::Ask ToAsk(const Pod& pod, Standing standing, uint64_t shape_id) { return ToWork<v1::Ask>(pod, standing, shape_id); }
+v1::Ask ToAsk(const Pod& pod, const Standing& standing, uint64_t shape_id) {
+  return ToWork<v1::Ask>(pod, standing, shape_id);
+}
 
-v1::Allocation ToAllocation(const Pod& pod, Standing standing, uint64_t shape_id, const std::string& node) {
+v1::Allocation ToAllocation(const Pod& pod, const Standing& standing, uint64_t shape_id, const std::string& node) {
   auto allocation = ToWork<v1::Allocation>(pod, standing, shape_id);
   allocation.set_end_time(pod.end_time);
   allocation.set_node(node);

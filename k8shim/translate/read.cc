@@ -6,6 +6,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
+#include "k8shim/translate/gang_marks.h"
 #include "k8shim/translate/membership.h"
 #include "k8shim/translate/pod_rules.h"
 #include "k8shim/translate/pod_volumes.h"
@@ -42,6 +43,15 @@ void ReadPreemptionTerms(Json metadata, Json spec, Pod& pod) {
   if (pod.consent == Consent::kUnstated && !priority_class.empty()) {
     pod.priority_class = std::make_shared<std::string>(priority_class);
   }
+}
+
+Labels ReadGuards(Json annotations) {
+  Labels guards;
+  for (const auto& [key, value] : annotations.Members()) {
+    if (key == kGuardRecord || absl::c_linear_search(kScaleDownGuards, key)) guards.emplace_back(key, value.Text());
+  }
+  std::ranges::sort(guards);
+  return guards;
 }
 
 std::shared_ptr<const Condition> MakeCondition(std::string reason, std::string message) {
@@ -109,13 +119,15 @@ std::optional<Pod> ReadPod(Json object, const std::vector<std::string>& schedule
   std::string problem;
   pod.node_owned = pod.bound() && metadata["annotations"]["kubernetes.io/config.mirror"].present();
   if (ours && !pod.node_owned) {
-    pod.membership = std::make_shared<Membership>(ReadMembership(metadata, pod.bound(), problem));
+    ReadGangMarks(object, pod);
+    pod.membership =
+        std::make_shared<Membership>(ReadMembership(metadata, pod.bound(), ReadGangApplication(pod), problem));
     ReadPreemptionTerms(metadata, spec, pod);
   }
   if (pod.bound()) {
     if (const Json end = metadata["deletionTimestamp"]; end.present())
       pod.end_time = std::max<int64_t>(ReadTime(end), 1);
-    shape.constraints = ReadRulesOfBoundPod(spec);
+    shape.constraints = pod.gang_annotations == nullptr ? ReadRulesOfBoundPod(spec) : ReadRulesOfBoundMember(spec);
   } else {
     shape.constraints = ReadRulesOfWaitingPod(metadata, spec, *pod.labels, problem);
     pod.nominated_node = object["status"]["nominatedNodeName"].String();
@@ -136,7 +148,8 @@ Node ReadNode(Json object) {
           .allocatable = ReadCapacity(object["status"]["allocatable"]),
           .labels = ReadLabels(metadata["labels"]),
           .taints = ReadTaints(object["spec"]),
-          .cordoned = object["spec"]["unschedulable"].Bool()};
+          .cordoned = object["spec"]["unschedulable"].Bool(),
+          .guards = ReadGuards(metadata["annotations"])};
 }
 
 std::optional<Budget> ReadBudget(Json object) {
