@@ -35,6 +35,7 @@ system_libraries(
         "re2": ["re2"],
         "simdjson": ["simdjson"],
         "spdlog": ["spdlog"],
+        "ssl": ["openssl"],
         "yaml_cpp": ["yaml-cpp"],
         "zlib": ["zlib"],
     },

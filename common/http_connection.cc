@@ -1,9 +1,7 @@
 #include "common/http_connection.h"
 
-#define ZLIB_CONST
 #include <sys/resource.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <array>
@@ -17,7 +15,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "common/check.h"
+#include "common/gzip.h"
 #include "common/websocket.h"
 
 namespace berth {
@@ -40,22 +38,6 @@ absl::string_view View(boost::beast::string_view text) { return {text.data(), te
 std::string WithoutControls(std::string text) {
   std::ranges::replace_if(text, absl::ascii_iscntrl, ' ');
   return text;
-}
-
-std::string Gzip(absl::string_view plain) {
-  constexpr int kGzipWindow = 16 + MAX_WBITS;
-  z_stream stream = {};
-  Check(deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, kGzipWindow, MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK,
-        "zlib starts");
-  std::string packed(deflateBound(&stream, plain.size()), '\0');
-  stream.next_in = reinterpret_cast<const Bytef*>(plain.data());
-  stream.avail_in = static_cast<uInt>(plain.size());
-  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
-  stream.avail_out = static_cast<uInt>(packed.size());
-  Check(deflate(&stream, Z_FINISH) == Z_STREAM_END, "deflateBound leaves enough room");
-  packed.resize(stream.total_out);
-  deflateEnd(&stream);
-  return packed;
 }
 
 // HTTP/1.0 has no chunks.
@@ -153,7 +135,7 @@ bool HttpConnection::Send(HttpResponse response) {
     head.insert(http::field::vary, "Accept-Encoding");
     if (gzip_) {
       head.set(http::field::content_encoding, "gzip");
-      response.body = Gzip(response.body);
+      response.body = Gzip(response.body, GzipAim::kFast);
     }
   }
   const bool has_body = head.result() != http::status::no_content && head.result() != http::status::not_modified;

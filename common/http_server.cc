@@ -52,11 +52,13 @@ HttpResponder ResponderFor(const std::shared_ptr<Answer>& answer) {
 
 class ThreadedServer final : public HttpServer {
  public:
-  ThreadedServer(TcpSocket listener, HostPort address, HttpHandler handler, const HttpLimits& limits)
+  ThreadedServer(TcpSocket listener, HostPort address, HttpHandler handler, const HttpLimits& limits,
+                 std::optional<TlsContext> tls)
       : listener_(std::move(listener)),
         address_(std::move(address)),
         handler_(std::move(handler)),
         limits_(limits),
+        tls_(std::move(tls)),
         acceptor_([this] { AcceptClients(); }) {}
 
   ~ThreadedServer() override {
@@ -98,7 +100,7 @@ class ThreadedServer final : public HttpServer {
         std::this_thread::sleep_for(kAcceptRetry);
       } else if (MakeRoom()) {
         Admit(*std::move(socket));
-      } else {
+      } else if (!tls_) {
         HttpConnection(*socket, limits_).Send(HttpResponse::Text(503, "too many connections\n"));
       }
     }
@@ -126,6 +128,7 @@ class ThreadedServer final : public HttpServer {
   }
 
   void Admit(TcpSocket socket) {
+    if (tls_ && !socket.StartTls(*tls_)) return;
     Client& client = clients_.emplace_back();
     const TcpSocket& owned = client.socket.emplace(std::move(socket));
     client.idle_since = Clock::now();
@@ -168,6 +171,7 @@ class ThreadedServer final : public HttpServer {
   const HostPort address_;
   const HttpHandler handler_;
   const HttpLimits limits_;
+  const std::optional<TlsContext> tls_;
 
   std::mutex mutex_;  // Guards the next two, and every Client.
   bool stopping_ = false;
@@ -179,11 +183,12 @@ class ThreadedServer final : public HttpServer {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(const HostPort& address, HttpHandler handler,
-                                                              const HttpLimits& limits) {
+                                                              const HttpLimits& limits, std::optional<TlsContext> tls) {
   absl::StatusOr<TcpSocket> listener = TcpSocket::Listen(address);
   if (!listener.ok()) return listener.status();
   HostPort bound = {.host = address.host, .port = listener->LocalPort()};
-  return std::make_unique<ThreadedServer>(*std::move(listener), std::move(bound), std::move(handler), limits);
+  return std::make_unique<ThreadedServer>(*std::move(listener), std::move(bound), std::move(handler), limits,
+                                          std::move(tls));
 }
 
 }  // namespace berth

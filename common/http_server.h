@@ -3,11 +3,13 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "common/host_port.h"
 #include "common/http_message.h"
+#include "common/tls.h"
 
 namespace berth {
 
@@ -31,9 +33,11 @@ struct HttpLimits {
 // An HTTP/1.1 server with keep-alive. Bodies of 1 KiB or more are sent with gzip to clients that accept it.
 class HttpServer {
  public:
-  // Listens and serves until destroyed. The error, such as a port in use, names the address.
+  // Listens and serves until destroyed. The error, such as a port in use, names the address. With `tls` it
+  // speaks only HTTPS, and its handler must not answer with a stream.
   static absl::StatusOr<std::unique_ptr<HttpServer>> Start(const HostPort& address, HttpHandler handler,
-                                                           const HttpLimits& limits = {});
+                                                           const HttpLimits& limits = {},
+                                                           std::optional<TlsContext> tls = std::nullopt);
 
   // Closes every connection and waits for running handlers to return, but not for answers left for later.
   virtual ~HttpServer() = default;

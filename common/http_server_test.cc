@@ -4,7 +4,6 @@
 #include <gtest/gtest.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
-#include <zlib.h>
 
 #include <array>
 #include <future>
@@ -13,6 +12,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "common/gzip.h"
 #include "common/tcp_socket.h"
 
 namespace berth {
@@ -40,19 +40,6 @@ std::string Read(const TcpSocket& socket, absl::string_view end = "no such text"
 
 std::string Get(absl::string_view target, absl::string_view headers = "") {
   return absl::StrCat("GET ", target, " HTTP/1.1\r\nConnection: close\r\n", headers, "\r\n");
-}
-
-std::string Gunzip(std::string packed) {
-  std::string plain(1 << 16, '\0');
-  z_stream stream = {.next_in = reinterpret_cast<Bytef*>(packed.data()),
-                     .avail_in = static_cast<uInt>(packed.size()),
-                     .next_out = reinterpret_cast<Bytef*>(plain.data()),
-                     .avail_out = static_cast<uInt>(plain.size())};
-  EXPECT_EQ(inflateInit2(&stream, 16 + MAX_WBITS), Z_OK);
-  EXPECT_EQ(inflate(&stream, Z_FINISH), Z_STREAM_END);
-  plain.resize(stream.total_out);
-  inflateEnd(&stream);
-  return plain;
 }
 
 class HttpServerTest : public testing::Test {
@@ -108,7 +95,7 @@ TEST_F(HttpServerTest, CompressesLargeBodiesOnRequest) {
   Start();
   const std::string answer = Read(Send(Get("/large", "Accept-Encoding: gzip\r\n")));
   ASSERT_THAT(answer, HasSubstr("Content-Encoding: gzip"));
-  EXPECT_EQ(Gunzip(answer.substr(answer.find("\r\n\r\n") + 4)), std::string(5000, 'x'));
+  EXPECT_EQ(Gunzip(answer.substr(answer.find("\r\n\r\n") + 4), 5000).value(), std::string(5000, 'x'));
   EXPECT_THAT(Read(Send(Get("/large"))), EndsWith(std::string(5000, 'x')));
   EXPECT_THAT(Read(Send(Get("/small", "Accept-Encoding: gzip\r\n"))), Not(HasSubstr("gzip")));
 }

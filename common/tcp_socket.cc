@@ -1,8 +1,11 @@
 #include "common/tcp_socket.h"
 
+#include <fcntl.h>
 #include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <openssl/err.h>
+#include <openssl/ssl.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -78,7 +81,24 @@ bool TcpSocket::Await(int events, Deadline deadline) const {
   return true;
 }
 
+bool TcpSocket::StartTls(const TlsContext& context) {
+  tls_ = context.Accept(fd_);
+  return tls_ != nullptr && fcntl(fd_, F_SETFL, O_NONBLOCK) == 0;
+}
+
+bool TcpSocket::AwaitTls(int result, Deadline deadline) const {
+  const int error = SSL_get_error(tls_.get(), result);
+  ERR_clear_error();
+  if (error == SSL_ERROR_WANT_READ) return Await(POLLIN, deadline);
+  return error == SSL_ERROR_WANT_WRITE && Await(POLLOUT, deadline);
+}
+
 size_t TcpSocket::Read(std::span<char> buffer, Deadline deadline) const {
+  while (tls_ != nullptr) {
+    size_t count = 0;
+    const int result = SSL_read_ex(tls_.get(), buffer.data(), buffer.size(), &count);
+    if (result == 1 || !AwaitTls(result, deadline)) return count;
+  }
   while (Await(POLLIN, deadline)) {
     const ssize_t count = recv(fd_, buffer.data(), buffer.size(), MSG_DONTWAIT);
     if (count >= 0) return static_cast<size_t>(count);
@@ -88,6 +108,11 @@ size_t TcpSocket::Read(std::span<char> buffer, Deadline deadline) const {
 }
 
 bool TcpSocket::Write(absl::string_view bytes, Deadline deadline) const {
+  while (tls_ != nullptr && !bytes.empty()) {
+    size_t count = 0;
+    const int result = SSL_write_ex(tls_.get(), bytes.data(), bytes.size(), &count);
+    if (result == 1 || !AwaitTls(result, deadline)) return result == 1;
+  }
   while (!bytes.empty()) {
     const ssize_t count = send(fd_, bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
     if (count >= 0) {

@@ -9,6 +9,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "common/host_port.h"
+#include "common/tls.h"
 
 namespace berth {
 
@@ -22,7 +23,7 @@ class TcpSocket {
 
   // Takes over a connected descriptor.
   explicit TcpSocket(int fd) : fd_(fd) {}
-  TcpSocket(TcpSocket&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}
+  TcpSocket(TcpSocket&& other) noexcept : fd_(std::exchange(other.fd_, -1)), tls_(std::move(other.tls_)) {}
   TcpSocket& operator=(TcpSocket&&) = delete;
   ~TcpSocket();
 
@@ -30,6 +31,9 @@ class TcpSocket {
 
   // Waits for a connection. Nullopt after Shutdown, or if the system has no room for one.
   [[nodiscard]] std::optional<TcpSocket> Accept() const;
+
+  // From now on Read and Write speak TLS, as the server. The process must ignore SIGPIPE. False on failure.
+  [[nodiscard]] bool StartTls(const TlsContext& context);
 
   // The number of bytes read; 0 at the end of the stream, on failure or at the deadline.
   [[nodiscard]] size_t Read(std::span<char> buffer, Deadline deadline) const;
@@ -49,8 +53,11 @@ class TcpSocket {
 
  private:
   [[nodiscard]] bool Await(int events, Deadline deadline) const;
+  // After a TLS call that gave `result`: whether to repeat it.
+  [[nodiscard]] bool AwaitTls(int result, Deadline deadline) const;
 
   int fd_;
+  TlsContext::Session tls_{nullptr, nullptr};
 };
 
 }  // namespace berth

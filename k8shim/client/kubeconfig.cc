@@ -11,7 +11,6 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "common/host_port.h"
 #include "common/logging.h"
@@ -182,15 +181,10 @@ class MergedFiles {
     const absl::StatusOr<std::string> text = ReadCredentialFile(path);
     if (!text.ok()) return {text.status().code(), absl::StrCat("kubeconfig: ", text.status().message())};
     const std::string prefix = absl::StrCat("kubeconfig ", path, ": ");
-    try {
-      // yaml-cpp does not know that a carriage return alone ends a line.
-      const YAML::Node root = YAML::Load(absl::StrReplaceAll(*text, {{"\r\n", "\n"}, {"\r", "\n"}}));
-      if (!root.IsMap() && !root.IsNull()) return absl::InvalidArgumentError(prefix + "is not a YAML or JSON mapping");
-      std::error_code ignored;
-      AddEntries(YamlFields(root, prefix, status_), fs::absolute(path, ignored).parent_path());
-    } catch (const YAML::Exception& error) {
-      return absl::InvalidArgumentError(absl::StrCat(prefix, "line ", error.mark.line + 1, ": ", error.msg));
-    }
+    const absl::StatusOr<YAML::Node> root = ParseYamlMapping(*text, prefix);
+    if (!root.ok()) return root.status();
+    std::error_code ignored;
+    AddEntries(YamlFields(*root, prefix, status_), fs::absolute(path, ignored).parent_path());
     paths_.push_back(path);
     return status_;
   }

@@ -5,6 +5,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "common/json_writer.h"
 
 namespace berth {
@@ -26,6 +27,18 @@ void AddLayers(const YAML::Node& node, std::vector<YAML::Node>& layers) {
     if (!field.second.IsSequence()) continue;
     for (const YAML::Node& merged : field.second) AddLayers(merged, layers);
   }
+}
+
+// Empty if the key is absent. An item of a list, as in "key[2]", has the line of its key.
+std::string LineOf(const std::vector<YAML::Node>& layers, absl::string_view key) {
+  for (const YAML::Node& layer : layers) {
+    for (const auto& field : layer) {
+      if (field.first.Scalar() == key.substr(0, key.find('['))) {
+        return absl::StrCat(" (line ", field.first.Mark().line + 1, ")");
+      }
+    }
+  }
+  return "";
 }
 
 void WriteScalar(const YAML::Node& node, JsonWriter& json) {
@@ -66,14 +79,29 @@ bool WriteJson(const YAML::Node& node, int depth, int& nodes, JsonWriter& json) 
 
 }  // namespace
 
-YamlFields::YamlFields(const YAML::Node& node, std::string prefix, absl::Status& status)
-    : prefix_(std::move(prefix)), status_(&status) {
+absl::StatusOr<YAML::Node> ParseYamlMapping(absl::string_view text, absl::string_view prefix) {
+  try {
+    // yaml-cpp does not know that a carriage return alone ends a line.
+    const YAML::Node root = YAML::Load(absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}}));
+    if (root.IsMap() || root.IsNull()) return root;
+    return absl::InvalidArgumentError(absl::StrCat(prefix, "is not a YAML or JSON mapping"));
+  } catch (const YAML::Exception& error) {
+    return absl::InvalidArgumentError(absl::StrCat(prefix, "line ", error.mark.line + 1, ": ", error.msg));
+  }
+}
+
+YamlFields::YamlFields(const YAML::Node& node, std::string prefix, absl::Status& status, bool name_lines)
+    : prefix_(std::move(prefix)), status_(&status), name_lines_(name_lines) {
   AddLayers(node, layers_);
   if (layers_.size() > kMaxLayers) Fail(kMergeKey, absl::StrCat("merges more than ", kMaxLayers, " mappings"));
 }
 
+std::string YamlFields::Describe(absl::string_view key, absl::string_view what) const {
+  return absl::StrCat(prefix_, key, ": ", what, name_lines_ ? LineOf(layers_, key) : "");
+}
+
 void YamlFields::Fail(absl::string_view key, absl::string_view why) const {
-  status_->Update(absl::InvalidArgumentError(absl::StrCat(prefix_, key, ": ", why)));
+  status_->Update(absl::InvalidArgumentError(Describe(key, why)));
 }
 
 YAML::Node YamlFields::Find(absl::string_view key) const {
@@ -118,7 +146,7 @@ std::vector<std::string> YamlFields::Texts(absl::string_view key) const {
 
 YamlFields YamlFields::Child(const YAML::Node& node, absl::string_view key) const {
   if (!node.IsNull() && !node.IsMap()) Fail(key, "must be a mapping");
-  return {node, absl::StrCat(prefix_, key, "."), *status_};
+  return {node, absl::StrCat(prefix_, key, "."), *status_, name_lines_};
 }
 
 YamlFields YamlFields::Mapping(absl::string_view key) const { return Child(Find(key), key); }

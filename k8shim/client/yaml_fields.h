@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 
 namespace berth {
@@ -16,8 +17,8 @@ namespace berth {
 // Faults name the field by its path, and never quote its value.
 class YamlFields {
  public:
-  // `prefix` starts each message: "kubeconfig /a/b: ".
-  YamlFields(const YAML::Node& node, std::string prefix, absl::Status& status);
+  // `prefix` starts each message: "kubeconfig /a/b: ". With `name_lines`, each ends in the key's line.
+  YamlFields(const YAML::Node& node, std::string prefix, absl::Status& status, bool name_lines = false);
   // Assigning to a YAML::Node would change the document.
   YamlFields(const YamlFields&) = default;
   YamlFields& operator=(const YamlFields&) = delete;
@@ -33,6 +34,8 @@ class YamlFields {
   [[nodiscard]] std::string Json(absl::string_view key) const;
   [[nodiscard]] std::vector<std::string> Keys() const;
 
+  // A remark about a field, in the form of a fault's message.
+  [[nodiscard]] std::string Describe(absl::string_view key, absl::string_view what) const;
   // Records a fault in a field, unless there is one already.
   void Fail(absl::string_view key, absl::string_view why) const;
 
@@ -46,6 +49,10 @@ class YamlFields {
   std::vector<YAML::Node> layers_;
   std::string prefix_;
   absl::Status* status_;
+  bool name_lines_;
 };
+
+// Parses a mapping, which may be empty. Errors start with `prefix` and name the line.
+absl::StatusOr<YAML::Node> ParseYamlMapping(absl::string_view text, absl::string_view prefix);
 
 }  // namespace berth

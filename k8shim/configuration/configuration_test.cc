@@ -3,7 +3,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "k8shim/configuration/gzip.h"
+#include "common/gzip.h"
 #include "k8shim/configuration/merge.h"
 #include "k8shim/testing/rig.h"
 

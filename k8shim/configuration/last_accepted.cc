@@ -4,9 +4,9 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "common/gzip.h"
 #include "common/json_writer.h"
 #include "common/logging.h"
-#include "k8shim/configuration/gzip.h"
 #include "k8shim/configuration/merge.h"
 
 namespace berth::k8shim {

@@ -8,8 +8,8 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "common/gzip.h"
 #include "common/utf8.h"
-#include "k8shim/configuration/gzip.h"
 
 namespace berth::k8shim {
 namespace {

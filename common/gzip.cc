@@ -1,4 +1,4 @@
-#include "k8shim/configuration/gzip.h"
+#include "common/gzip.h"
 
 #define ZLIB_CONST
 #include <zlib.h>
@@ -9,7 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "common/check.h"
 
-namespace berth::k8shim {
+namespace berth {
 namespace {
 
 constexpr int kGzipWindowBits = MAX_WBITS + 16;
@@ -45,11 +45,11 @@ absl::StatusOr<std::string> Gunzip(absl::string_view data, size_t max_bytes) {
   }
 }
 
-std::string Gzip(absl::string_view text) {
+std::string Gzip(absl::string_view text, GzipAim aim) {
+  const int level = aim == GzipAim::kFast ? Z_BEST_SPEED : Z_BEST_COMPRESSION;
   z_stream stream = StreamOver(text);
-  Check(
-      deflateInit2(&stream, Z_BEST_COMPRESSION, Z_DEFLATED, kGzipWindowBits, MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK,
-      "there is memory to deflate");
+  Check(deflateInit2(&stream, level, Z_DEFLATED, kGzipWindowBits, MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK,
+        "there is memory to deflate");
   std::string data(deflateBound(&stream, text.size()), '\0');
   stream.next_out = reinterpret_cast<Bytef*>(data.data());
   stream.avail_out = static_cast<uInt>(data.size());
@@ -59,4 +59,4 @@ std::string Gzip(absl::string_view text) {
   return data;
 }
 
-}  // namespace berth::k8shim
+}  // namespace berth

@@ -1,16 +1,19 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 
-namespace berth::k8shim {
+namespace berth {
 
 // Fails if the data is not whole gzip, or as soon as it has inflated beyond `max_bytes`.
 absl::StatusOr<std::string> Gunzip(absl::string_view data, size_t max_bytes);
 
-std::string Gzip(absl::string_view text);
+enum class GzipAim : uint8_t { kSmall, kFast };
 
-}  // namespace berth::k8shim
+std::string Gzip(absl::string_view text, GzipAim aim = GzipAim::kSmall);
+
+}  // namespace berth
