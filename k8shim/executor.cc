@@ -118,6 +118,11 @@ void Executor::Apply(const v1::Placement& placement) {
     mirror_.SendAllocation(parts_.cache.FindPod(uid), *node);
     return;
   }
+  if (const PodPtr pod = parts_.cache.FindPod(uid); parts_.IsBoundOutside(*pod)) {
+    NoteGangStart(placement);
+    parts_.outside_binder->OnPlaced(pod, placement.node());
+    return;
+  }
   parts_.explainer.Withdraw(uid);
   parts_.nominator.Suspend(uid);
   parts_.evictor.DropPlanOf(uid);

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/flags/flag.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
@@ -19,6 +20,9 @@
 #include "common/utf8.h"
 #include "k8shim/client/kubeconfig.h"
 #include "k8shim/service.h"
+#include "k8shim/spark/extender_server.h"
+#include "k8shim/spark/install.h"
+#include "k8shim/translate/gang_marks.h"
 
 ABSL_FLAG(berth::HostPort, core, (berth::HostPort{"127.0.0.1", 9090}), "The gRPC address of berth-core.");
 ABSL_FLAG(berth::HostPort, http, (berth::HostPort{"127.0.0.1", 9081}),
@@ -40,6 +44,12 @@ ABSL_FLAG(bool, stand_in_pods, false, "Show the missing members of a gang that l
 ABSL_FLAG(std::string, stand_in_image, berth::k8shim::GangOptions().stand_in_image,
           "The image of stand-in pods, which never run.");
 ABSL_FLAG(bool, protect_reserved_nodes, true, "Keep autoscalers from removing nodes on which a gang holds room.");
+ABSL_FLAG(std::string, spark_config, "",
+          "The install.yml of Palantir's k8s-spark-scheduler. Without it: its defaults.");
+ABSL_FLAG(bool, spark_extender, false,
+          "Do not bind the pods of spark-scheduler, but answer a kube-scheduler of that name as its extender.");
+ABSL_FLAG(absl::Duration, spark_extender_hold, absl::Minutes(1),
+          "How long the extender holds the room of a pod that kube-scheduler has not bound.");
 
 namespace berth::k8shim {
 namespace {
@@ -83,6 +93,8 @@ std::string FindFlagMistake() {
   const absl::Duration volume_timeout = absl::GetFlag(FLAGS_volume_timeout);
   if (volume_timeout < absl::Seconds(1) || volume_timeout > absl::Hours(24))
     return "--volume-timeout must be between 1s and 24h";
+  const absl::Duration hold = absl::GetFlag(FLAGS_spark_extender_hold);
+  if (hold < absl::Seconds(1) || hold > absl::Hours(24)) return "--spark-extender-hold must be between 1s and 24h";
   if (absl::GetFlag(FLAGS_stand_in_image).empty()) return "--stand-in-image must not be empty";
   return "";
 }
@@ -105,15 +117,43 @@ void Serve(Service& service, const HttpRequest& request, HttpResponder respond) 
   }
 }
 
+absl::StatusOr<spark::Install> LoadSparkConfig() {
+  const std::string path = absl::GetFlag(FLAGS_spark_config);
+  absl::StatusOr<spark::Install> install = path.empty() ? spark::Install() : spark::LoadInstall(path);
+  if (!install.ok()) return absl::InvalidArgumentError(absl::StrCat("--spark-config: ", install.status().message()));
+  for (const std::string& warning : install->warnings) LogWarning("%s", warning);
+  return install;
+}
+
+std::vector<std::string> SchedulerNames() {
+  std::vector<std::string> names = absl::GetFlag(FLAGS_scheduler_name);
+  if (absl::GetFlag(FLAGS_spark_extender) && !absl::c_linear_search(names, kSparkSchedulerName)) {
+    names.emplace_back(kSparkSchedulerName);
+  }
+  return names;
+}
+
+// Serves nothing without the flag.
+absl::StatusOr<spark::ExtenderServer> StartExtender(const spark::ServerSettings& settings, Service& service) {
+  if (!absl::GetFlag(FLAGS_spark_extender)) return spark::ExtenderServer();
+  return spark::ExtenderServer::Start(settings, absl::GetFlag(FLAGS_http).host,
+                                      {.filter = std::bind_front(&Service::Filter, &service),
+                                       .check_readiness = std::bind_front(&Service::CheckReadiness, &service)});
+}
+
 absl::Status Run(absl::Time start_time, StopSignals& signals) {
+  const absl::StatusOr<spark::Install> install = LoadSparkConfig();
+  if (!install.ok()) return install.status();
+  const std::vector<std::string> names = SchedulerNames();
+  const std::string kubeconfig = absl::GetFlag(FLAGS_kubeconfig);
   absl::StatusOr<ClusterConfig> cluster =
-      LoadClusterConfig(ConfigSources::FromEnvironment(absl::GetFlag(FLAGS_kubeconfig)));
+      LoadClusterConfig(ConfigSources::FromEnvironment(kubeconfig.empty() ? install->kubeconfig : kubeconfig));
   if (!cluster.ok()) return cluster.status();
   const std::string server = cluster->server.url;
   std::string config_namespace = absl::GetFlag(FLAGS_namespace);
   if (config_namespace.empty()) config_namespace = cluster->default_namespace;
   Service service({.cluster = *std::move(cluster),
-                   .scheduler_names = absl::GetFlag(FLAGS_scheduler_name),
+                   .scheduler_names = names,
                    .core = {.address = absl::GetFlag(FLAGS_core).ToString(),
                             .partition = absl::GetFlag(FLAGS_partition),
                             .shim_name = "berth-k8shim",
@@ -126,12 +166,18 @@ absl::Status Run(absl::Time start_time, StopSignals& signals) {
                             .volume_timeout = absl::GetFlag(FLAGS_volume_timeout),
                             .gangs = {.stand_in_pods = absl::GetFlag(FLAGS_stand_in_pods),
                                       .stand_in_image = absl::GetFlag(FLAGS_stand_in_image),
-                                      .protect_reserved_nodes = absl::GetFlag(FLAGS_protect_reserved_nodes)}}});
+                                      .protect_reserved_nodes = absl::GetFlag(FLAGS_protect_reserved_nodes)}},
+                   .spark = {.install = *install,
+                             .replaces_palantir = absl::c_linear_search(names, kSparkSchedulerName),
+                             .extender = absl::GetFlag(FLAGS_spark_extender),
+                             .extender_hold = absl::GetFlag(FLAGS_spark_extender_hold)}});
+  const absl::StatusOr<spark::ExtenderServer> extender = StartExtender(install->server, service);
+  if (!extender.ok()) return extender.status();
   const absl::StatusOr<std::unique_ptr<HttpServer>> http =
       HttpServer::Start(absl::GetFlag(FLAGS_http), std::bind_front(Serve, std::ref(service)));
   if (!http.ok()) return http.status();
-  LogInfo("scheduling pods of %s at %s; serving HTTP on %s", absl::StrJoin(absl::GetFlag(FLAGS_scheduler_name), ", "),
-          server, (*http)->address().ToString());
+  LogInfo("scheduling pods of %s at %s; serving HTTP on %s", absl::StrJoin(names, ", "), server,
+          (*http)->address().ToString());
 
   const std::jthread waiter([&] {
     if (signals.Wait() == StopCause::kSignal) LogInfo("stopping");

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "common/logging.h"
+#include "k8shim/gangs/sizes.h"
 
 namespace berth::k8shim {
 
@@ -22,17 +23,19 @@ void Mirror::SendNode(const Node& node) {
 void Mirror::SendAllocation(const PodPtr& pod, const std::string& node) {
   // Also without a stream, so that the changes that its claims wait for are still heard.
   const PodPtr with_tokens = parts_.volumes.AsPlaced(pod);
-  if (parts_.feed) parts_.feed->SetAllocation(with_tokens, node);
+  if (parts_.feed) parts_.feed->SetAllocation(WithLeastRequest(with_tokens, parts_.gangs, parts_.cache), node);
 }
 
 void Mirror::Reconcile(const PodPtr& pod) {
   const std::string* node = pod->bound() ? &pod->node : parts_.binder.SentNode(pod->uid);
   if (node == nullptr) node = parts_.claim_binder.NodeOf(pod->uid);
+  const bool outside = parts_.IsBoundOutside(*pod);
+  if (node == nullptr && outside) node = parts_.outside_binder->NodeOf(*pod);
   if (node == nullptr) {
     ReconcileWaiting(pod);
-  } else if (!pod->bound() && pod->claims.empty() && parts_.feed && parts_.feed->IsAsk(pod->uid)) {
+  } else if (!pod->bound() && !outside && pod->claims.empty() && parts_.feed && parts_.feed->IsAsk(pod->uid)) {
     // A binding under way stays an ask on the stream that placed it, where the core is holding its room already.
-    parts_.feed->SetAsk(pod, parts_.nominator.NodeOf(*pod));
+    parts_.feed->SetAsk(WithLeastRequest(pod, parts_.gangs, parts_.cache), parts_.nominator.NodeOf(*pod));
   } else {
     // A pod that waits for its claims thus leaves the window of unconfirmed placements.
     SendAllocation(pod, *node);
@@ -40,6 +43,7 @@ void Mirror::Reconcile(const PodPtr& pod) {
 }
 
 void Mirror::Reserve(const Pod& pod, const std::string& node) {
+  if (parts_.IsBoundOutside(pod)) return;
   if (node != parts_.nominator.NodeOf(pod)) parts_.evictor.DropPlanOf(pod.uid);
   parts_.nominator.Want(pod, node);
 }
@@ -157,13 +161,15 @@ void Mirror::ReconcileWaiting(const PodPtr& pod) {
   }
   if (held_back_.erase(pod->uid) > 0) parts_.explainer.Withdraw(pod->uid);
   if (!parts_.feed) return;
+  if (parts_.IsBoundOutside(*pod)) waiting.pod = parts_.outside_binder->AsAsked(waiting.pod);
   // The namespace has a watch of its own. Until that shows it, the pod could get past its queue and quota.
-  if (parts_.cache.FindNamespace(pod->space) == nullptr) {
+  if (waiting.pod == nullptr || parts_.cache.FindNamespace(pod->space) == nullptr) {
     parts_.binder.Forget(pod->uid);
     parts_.feed->RemovePod(pod->uid);
     return;
   }
-  const bool sent = parts_.feed->SetAsk(waiting.pod, parts_.nominator.NodeOf(*pod));
+  const bool sent =
+      parts_.feed->SetAsk(WithLeastRequest(waiting.pod, parts_.gangs, parts_.cache), parts_.nominator.NodeOf(*pod));
   // Losing a volume to another pod is no sign that the core sees things differently.
   if (sent && !pod->claims.empty()) outdated_placements_.erase(pod->uid);
 }

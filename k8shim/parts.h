@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "k8shim/binding/binder.h"
+#include "k8shim/binding/outside_binder.h"
 #include "k8shim/binding/rivals.h"
 #include "k8shim/cache/applications.h"
 #include "k8shim/cache/cache.h"
@@ -48,6 +49,11 @@ struct Parts {
   Lane gang_writes;  // Beside the bindings, since a job's controller may be waiting for them.
   GangSupport gang_support;
   std::optional<Feed> feed;  // While there is a stream.
+  OutsideBinder* outside_binder = nullptr;
+
+  [[nodiscard]] bool IsBoundOutside(const Pod& pod) const {
+    return outside_binder != nullptr && outside_binder->Binds(pod);
+  }
 };
 
 }  // namespace berth::k8shim

@@ -22,6 +22,7 @@ Service::Service(Options options)
               result_ = std::move(why);
               loop_.Stop();
             }),
+      spark_(shim_, *this, std::move(options.spark)),
       watches_(loop_, api_, shim_.cache(), shim_.storage(), std::move(options.scheduler_names),
                options.shim.config_namespace, [this](bool behind) { OnCacheBehind(behind); }) {
   watches_.Follow(shim_.parts().subscriptions);
@@ -53,7 +54,14 @@ void Service::Scrape(std::function<void(HttpResponse)> answer) {
     MetricsPage page;
     AddMetrics(shim_, page);
     AddMetrics(api_, page);
+    spark_.AddMetrics(page);
     answer(page.Response());
+  });
+}
+
+void Service::Filter(spark::Call call, std::function<void(spark::Answer)> answer) {
+  loop_.Post([this, call = std::move(call), answer = std::move(answer)]() mutable {
+    spark_.Filter(std::move(call), std::move(answer));
   });
 }
 

@@ -13,6 +13,7 @@
 #include "k8shim/client/counting_client.h"
 #include "k8shim/client/event_loop.h"
 #include "k8shim/shim.h"
+#include "k8shim/spark/support.h"
 #include "shimlib/core_stream.h"
 
 namespace berth::k8shim {
@@ -25,6 +26,7 @@ class Service final : private Timers {
     std::vector<std::string> scheduler_names;
     CoreStream::Options core;
     Shim::Options shim;
+    spark::Support::Options spark;
   };
 
   explicit Service(Options options);
@@ -39,6 +41,8 @@ class Service final : private Timers {
   void CheckReadiness(std::function<void(std::string)> answer);
   // Calls `answer` on Run's thread with the page of metrics.
   void Scrape(std::function<void(HttpResponse)> answer);
+  // Only for an extender. Calls `answer` on Run's thread with what kube-scheduler is to be told.
+  void Filter(spark::Call call, std::function<void(spark::Answer)> answer);
 
  private:
   [[nodiscard]] absl::Duration Now() const override { return EventLoop::Now(); }
@@ -53,6 +57,7 @@ class Service final : private Timers {
   EventLoop loop_;
   CountingClient api_;
   Shim shim_;
+  spark::Support spark_;
   Watches watches_;
   std::unique_ptr<CoreStream> core_;
 };

@@ -38,6 +38,8 @@ class Shim final : public StreamListener {
   Storage& storage() { return parts_.volumes.storage(); }
   // Nothing is written while the cache is known to be behind.
   void SetCacheBehind(bool behind);
+  // Tells the core of a pod in the cache anew, for an OutsideBinder that has changed its mind.
+  void Reconcile(const PodPtr& pod) { mirror_.Reconcile(pod); }
   // Sends no further request, for good.
   void StopWriting();
   [[nodiscard]] bool connected() const { return parts_.feed.has_value(); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <utility>
@@ -16,8 +17,13 @@ class Explainer {
  public:
   Explainer(ConditionWriter& conditions, WaitingEvents& events) : conditions_(conditions), events_(events) {}
 
+  // It hears of every cause, and returns whether that is to be written.
+  using Filter = std::function<bool(const std::string& uid, const Condition& why)>;
+  void SetFilter(Filter filter) { filter_ = std::move(filter); }
+
   // The pod must be waiting in the cache. `repeats` is as in berth.v1.Waiting.
   void Tell(const std::string& uid, std::shared_ptr<const Condition> why, uint32_t repeats = 0) {
+    if (filter_ && !filter_(uid, *why)) return;
     // The writer keeps a standing cause until it is written, so a repeat has nothing to add.
     if (repeats == 0 || !events_.HasCause(uid)) conditions_.Want(uid, why);
     events_.Note(uid, std::move(why), repeats);
@@ -41,6 +47,7 @@ class Explainer {
  private:
   ConditionWriter& conditions_;
   WaitingEvents& events_;
+  Filter filter_;
 };
 
 }  // namespace berth::k8shim

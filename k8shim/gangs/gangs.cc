@@ -130,6 +130,11 @@ void Gangs::NoteDriverEnded(const std::string& id) {
   Settle(*gang);
 }
 
+void Gangs::ForgetStart(const std::string& id) {
+  Gang* gang = FindMutable(id);
+  if (gang != nullptr && gang->spec == nullptr && !gang->under_way()) SetStatus(*gang, {});
+}
+
 void Gangs::OnStatus(const std::string& id, GangStatus status) {
   Gang* gang = FindMutable(id);
   if (gang == nullptr || gang->spec == nullptr) return;

@@ -44,6 +44,8 @@ class Gangs {
   // What recovery or finished pods show. Counts only grow.
   void NoteProgress(const std::string& id, const std::string& group, uint32_t finished, uint32_t timed_out);
   void NoteDriverEnded(const std::string& id);
+  // A gang that is held back before any member was bound is to wait for room anew.
+  void ForgetStart(const std::string& id);
 
   // From the core.
   void OnStatus(const std::string& id, GangStatus status);

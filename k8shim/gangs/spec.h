@@ -27,6 +27,7 @@ struct GroupSpec {
   // Of a member that does not exist yet, with its one of "pods". Both compare by address, and may be null.
   std::shared_ptr<const Shape> shape;
   std::shared_ptr<const Labels> labels;
+  Resources least_request;  // A member that requests less counts as this much.
   std::string ranking_key;
   std::vector<std::string> ranking_values;
   uint32_t finished = 0;

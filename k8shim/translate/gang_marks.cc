@@ -37,9 +37,11 @@ void ReadGangMarks(Json object, Pod& pod) {
     marks.erase(kGangProgressAnnotation);
   }
   const bool spark = FindLabel(*pod.labels, kSparkRoleLabel) != nullptr;
+  if (const absl::string_view name = object["spec"]["schedulerName"].Text(); spark || name == kSparkSchedulerName) {
+    pod.scheduler = std::make_shared<std::string>(name);
+  }
   if (marks.empty() && !spark) return;
   pod.gang_annotations = std::make_shared<Labels>(marks.begin(), marks.end());
-  if (spark) pod.scheduler = std::make_shared<std::string>(object["spec"]["schedulerName"].Text());
   // The start of any other pod is no news.
   const auto names_pod_group = [&](absl::string_view key) { return marks.contains(key); };
   if (spark || std::ranges::any_of(std::array{kPodGroupLabel, kVolcanoGroupAnnotation, kVolcanoOwnGroupAnnotation},

@@ -28,6 +28,7 @@ inline constexpr absl::string_view kVolcanoOwnGroupAnnotation = "scheduling.volc
 inline constexpr absl::string_view kVolcanoTaskAnnotation = "volcano.sh/task-spec";
 
 inline constexpr absl::string_view kSparkRoleLabel = "spark-role";
+inline constexpr absl::string_view kSparkSchedulerName = "spark-scheduler";
 
 // Keeps the annotations above, all that begin with "berth.dev/gang" or "spark-", and the labels that stand for any of
 // the former. A pod with none of them, and no kSparkRoleLabel, is left as it is.

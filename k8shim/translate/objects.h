@@ -117,8 +117,8 @@ struct Pod {
 
   // See ReadGangMarks.
   std::shared_ptr<const Labels> gang_annotations;  // Null for a pod that no dialect could claim.
-  std::shared_ptr<const std::string> scheduler;    // Null unless it has a Spark role.
-  bool running = false;                            // Only if it has that, or names a PodGroup.
+  std::shared_ptr<const std::string> scheduler;    // Null unless it has a Spark role, or names spark-scheduler.
+  bool running = false;                            // Only if it has a Spark role, or names a PodGroup.
 
   // Only while it waits.
   std::string resource_version;

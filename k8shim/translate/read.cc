@@ -16,12 +16,6 @@
 namespace berth::k8shim {
 namespace {
 
-int64_t ReadTime(Json text) {
-  absl::Time time;
-  if (!absl::ParseTime(absl::RFC3339_full, text.Text(), &time, nullptr)) return 0;
-  return std::max<int64_t>(absl::ToUnixNanos(time), 0);
-}
-
 // The DaemonSet controller names the node in every term.
 bool IsPinned(Json metadata, Json spec) {
   const auto is_daemon_set = [](Json owner) { return owner["kind"].Text() == "DaemonSet"; };
@@ -94,6 +88,12 @@ std::shared_ptr<const Condition> FindObstacle(Json spec, const Pod& pod, const R
 }
 
 }  // namespace
+
+int64_t ReadTime(Json text) {
+  absl::Time time;
+  if (!absl::ParseTime(absl::RFC3339_full, text.Text(), &time, nullptr)) return 0;
+  return std::max<int64_t>(absl::ToUnixNanos(time), 0);
+}
 
 std::optional<Pod> ReadPod(Json object, const std::vector<std::string>& scheduler_names) {
   const Json metadata = object["metadata"];

@@ -10,6 +10,9 @@
 // Turns API objects into what the shim keeps. Pure functions, which accept any JSON.
 namespace berth::k8shim {
 
+// Unix nanoseconds, or zero.
+int64_t ReadTime(Json text);
+
 // Nothing for a pod that neither holds a node nor is ours to place now: one that has finished, or is unbound and
 // another scheduler's, gated or terminating.
 std::optional<Pod> ReadPod(Json object, const std::vector<std::string>& scheduler_names);
