@@ -51,7 +51,12 @@ void Extender::Filter(Call call, Reply reply) {
   entry.reply = std::move(reply);
   entry.call = ++last_serial_;
   context_.timers.After(kPatience, [this, uid = call.uid, serial = entry.call] { GiveUp(uid, serial); });
-  if (const PodPtr pod = context_.cache.FindPod(call.uid)) Consider(pod, entry);
+  if (const PodPtr pod = FindPod(call.uid)) Consider(pod, entry);
+}
+
+PodPtr Extender::FindPod(const std::string& uid) const {
+  PodPtr pod = context_.cache.FindPod(uid);
+  return pod != nullptr && Binds(*pod) && pod->gang_annotations != nullptr ? pod : nullptr;
 }
 
 void Extender::Consider(const PodPtr& pod, Entry& entry) {
@@ -93,7 +98,7 @@ void Extender::OnPodChanged(const PodPtr& before, const PodPtr& after) {
   const std::string& uid = (after != nullptr ? after : before)->uid;
   const auto entry = entries_.find(uid);
   if (entry == entries_.end()) return;
-  if (after == nullptr || after->bound()) {
+  if (FindPod(uid) == nullptr || after->bound()) {
     Send(entry->second.reply, {.refusal = "The pod no longer waits."});
     entries_.erase(entry);
   } else if (before == nullptr && IsSparkDriver(*after)) {
@@ -123,10 +128,11 @@ const std::string* Extender::NodeOf(const Pod& pod) const {
 }
 
 PodPtr Extender::AsAsked(const PodPtr& pod) {
+  if (FindPod(pod->uid) == nullptr) return nullptr;
   const auto entry = entries_.find(pod->uid);
   if (entry == entries_.end()) {
     // kube-scheduler does not call if its own filters leave no node, but the pod still needs its turn and its Demand.
-    if (pod->condition == nullptr || pod->gang_annotations == nullptr) return nullptr;
+    if (pod->condition == nullptr) return nullptr;
   } else if (entry->second.lapsed) {
     return nullptr;
   }
@@ -179,7 +185,7 @@ void Extender::Lapse(const std::string& uid, uint64_t hold) {
 void Extender::GiveUp(const std::string& uid, uint64_t call) {
   const auto entry = entries_.find(uid);
   if (entry == entries_.end() || entry->second.call != call) return;
-  const bool known = context_.cache.FindPod(uid) != nullptr;
+  const bool known = FindPod(uid) != nullptr;
   Send(entry->second.reply,
        {.refusal = known ? "Berth's core has not answered yet." : "Berth has not seen the pod yet."});
   if (!known) entries_.erase(entry);

@@ -57,6 +57,8 @@ class Extender final : public OutsideBinder, public GangObserver {
 
   void OnPodChanged(const PodPtr& before, const PodPtr& after) override;
 
+  // Null unless it is a pod of spark-scheduler whose end OnPodChanged will hear of.
+  [[nodiscard]] PodPtr FindPod(const std::string& uid) const;
   void Consider(const PodPtr& pod, Entry& entry);
   // kube-scheduler has not called for a driver if it has yet to reach it, but its turn comes first.
   void AskForOlderDrivers(const Pod& driver);
