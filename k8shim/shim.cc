@@ -54,8 +54,8 @@ Shim::Shim(ApiClient& api, Timers& timers, const Options& options, std::function
           .gangs = Gangs(parts_.cache, mirror_),
           .gang_writes = Lane(api, timers,
                               {.max_in_flight = kMaxGangWritesInFlight, .must_yield = [this] { return !MayWrite(); }}),
-          .gang_support =
-              GangSupport(parts_.cache, parts_.gangs, parts_.subscriptions, parts_.gang_writes, timers, options.gangs),
+          .gang_support = GangSupport(parts_.cache, parts_.gangs, parts_.subscriptions, parts_.gang_writes,
+                                      parts_.events, timers, options.gangs),
       } {}
 
 void Shim::SetCacheBehind(bool behind) {

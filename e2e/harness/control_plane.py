@@ -1,5 +1,6 @@
 """A throwaway etcd and kube-apiserver on loopback."""
 
+import functools
 import json
 import os
 import secrets
@@ -12,8 +13,10 @@ from typing import Self
 from harness.api import CONFIG_MAPS, CONNECTION_ERRORS, NODES, PODS, Api, ApiError, Json
 from harness.certificates import Authority
 from harness.process import Process, free_address, free_port
-from harness.programs import program, run
+from harness.programs import ROOT, program, run
 
+CRDS = ROOT / "deploy" / "crds"
+_POD_GROUP_APIS = ["scheduling.x-k8s.io", "scheduling.volcano.sh"]
 # Anyone in this group has the shim's rights and no more.
 SHIM_GROUP = "berth"
 SHIM_RULES = [
@@ -34,6 +37,19 @@ SHIM_RULES = [
         "resources": ["storageclasses", "csinodes", "csidrivers", "csistoragecapacities", "volumeattachments"],
         "verbs": ["list", "watch"],
     },
+    {"apiGroups": _POD_GROUP_APIS, "resources": ["podgroups"], "verbs": ["list", "watch"]},
+    {"apiGroups": _POD_GROUP_APIS, "resources": ["podgroups/status"], "verbs": ["patch"]},
+    # For a Volcano CRD that has no status subresource.
+    {"apiGroups": ["scheduling.volcano.sh"], "resources": ["podgroups"], "verbs": ["patch"]},
+    # For --protect-reserved-nodes, and for --stand-in-pods.
+    {"apiGroups": [""], "resources": ["nodes"], "verbs": ["patch"]},
+    {"apiGroups": [""], "resources": ["pods"], "verbs": ["create", "delete"]},
+    {
+        "apiGroups": ["sparkscheduler.palantir.com"],
+        "resources": ["resourcereservations"],
+        "verbs": ["list", "watch", "create", "update", "delete"],
+    },
+    {"apiGroups": ["scaler.palantir.com"], "resources": ["demands"], "verbs": ["list", "watch", "create", "delete"]},
 ]
 _RBAC = "rbac.authorization.k8s.io"
 
@@ -43,6 +59,7 @@ class ControlPlane:
 
     def __init__(self, apiserver_flags: Sequence[str] = ()) -> None:
         self._apiserver_flags = apiserver_flags
+        self._custom_kinds: dict[str, tuple[str, str]] = {}
 
     def __enter__(self) -> Self:
         memory = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
@@ -169,11 +186,33 @@ class ControlPlane:
         flags = [f"--kubeconfig={self.kubeconfig}", f"--cache-dir={self.directory}/kubectl"]
         return run(program("kubectl"), *flags, *arguments, stdin=stdin).stdout
 
+    def install_crds(self, *files: str | Path) -> None:
+        """Applies CRDs, which stay for the whole run, and waits until they are served. Paths start at deploy/crds."""
+        for file in map(str, files):
+            if file in self._custom_kinds:
+                continue
+            spec = json.loads(self.kubectl("apply", "--output=json", "--filename", CRDS / file))["spec"]
+            version = next(version["name"] for version in spec["versions"] if version["storage"])
+            group, plural = self._custom_kinds[file] = (f"/apis/{spec['group']}/{version}", spec["names"]["plural"])
+            self.apiserver.wait_until(f"to serve {file}", functools.partial(self._serves, f"{group}/{plural}"))
+
+    def _serves(self, path: str) -> bool:
+        try:
+            self.api.text("GET", path)
+        except ApiError as error:
+            raise AssertionError(str(error)) from error
+        return True
+
     def clear(self) -> None:
-        """Removes pods, nodes and the configuration. Namespaces stay: only a controller could finish their deletion."""
+        """Removes pods, nodes, custom objects and the configuration. Namespaces stay: only a controller ends them."""
         if not self.apiserver.running:
             self.start_apiserver()
         for namespace in {pod["metadata"]["namespace"] for pod in self.api.items(PODS)}:
             self.api.delete(f"/api/v1/namespaces/{namespace}/pods")
         self.api.delete(NODES)
         self.api.delete(CONFIG_MAPS)
+        for group, plural in self._custom_kinds.values():
+            # Just after a restart of the API server, it may not serve them yet.
+            self.apiserver.wait_until(f"to serve {plural}", functools.partial(self._serves, f"{group}/{plural}"))
+            for namespace in {item["metadata"]["namespace"] for item in self.api.items(f"{group}/{plural}")}:
+                self.api.delete(f"{group}/namespaces/{namespace}/{plural}")

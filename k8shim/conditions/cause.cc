@@ -11,13 +11,6 @@
 namespace berth::k8shim {
 namespace {
 
-// FNV-1a, since Abseil's hashes differ between processes.
-uint64_t StableHash(const std::string& text) {
-  uint64_t hash = 0xcbf29ce484222325;
-  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
-  return hash;
-}
-
 std::string KeyOf(const v1::Refusal& refusal) {
   std::string key = absl::StrCat(refusal.rule());
   // Who is ahead changes as often as a number does.
@@ -29,6 +22,12 @@ std::string KeyOf(const v1::Refusal& refusal) {
 }
 
 }  // namespace
+
+uint64_t StableHash(const std::string& text) {
+  uint64_t hash = 0xcbf29ce484222325;
+  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
+  return hash;
+}
 
 std::shared_ptr<const Condition> ToCondition(const v1::Waiting& waiting) {
   std::vector<std::string> keys;

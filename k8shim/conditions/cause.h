@@ -17,4 +17,7 @@ std::shared_ptr<const Condition> ToCondition(const v1::Waiting& waiting);
 // What is stored beside a condition, so that a later shim recognises its cause. The same in every process.
 uint64_t FingerprintOf(const Condition& condition);
 
+// FNV-1a, since Abseil's hashes differ between processes.
+uint64_t StableHash(const std::string& text);
+
 }  // namespace berth::k8shim

@@ -107,6 +107,18 @@ void Gangs::Reassign(const PodPtr& pod) {
   listener_.OnMemberStale(pod);
 }
 
+void Gangs::Regroup(const std::string& id) {
+  Gang* gang = FindMutable(id);
+  if (gang == nullptr) return;
+  const std::vector<PodPtr> pods(gang->members.begin(), gang->members.end());
+  for (const PodPtr& pod : pods) {
+    Leave(*gang, members_.at(pod->uid).group, pod);
+    Join(pod, nullptr);
+  }
+  Settle(*gang);
+  for (const PodPtr& pod : pods) listener_.OnMemberStale(pod);
+}
+
 void Gangs::Review(const std::string& id) {
   if (Gang* gang = FindMutable(id)) Settle(*gang);
 }

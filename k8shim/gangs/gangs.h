@@ -39,7 +39,9 @@ class Gangs {
   void OnPodChanged(const PodPtr& before, const PodPtr& after);
   // Asks again for the role of a pod in the cache.
   void Reassign(const PodPtr& pod);
-  // Asks again for a description. Like all that follow, it ignores a gang that is not known.
+  // The same for all members at once, which must stay in the gang. Like all that follow, it ignores an unknown gang.
+  void Regroup(const std::string& id);
+  // Asks again for a description.
   void Review(const std::string& id);
   // What recovery or finished pods show. Counts only grow.
   void NoteProgress(const std::string& id, const std::string& group, uint32_t finished, uint32_t timed_out);

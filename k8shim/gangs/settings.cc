@@ -38,13 +38,12 @@ absl::Status ApplyDomain(const AnnotationSource& annotations, GangSpec& spec) {
 }
 
 absl::Status ApplyClaimTimeout(const AnnotationSource& annotations, GangSpec& spec) {
-  constexpr absl::Duration kLongest = absl::Hours(365 * 24);
   const absl::StatusOr<const std::string*> text = annotations(kClaimTimeoutAnnotation);
   if (!text.ok() || *text == nullptr) return text.status();
   absl::Duration timeout;
   if (**text == "never") {
     timeout = absl::InfiniteDuration();
-  } else if (!absl::ParseDuration(**text, &timeout) || timeout < absl::Seconds(1) || timeout > kLongest) {
+  } else if (!absl::ParseDuration(**text, &timeout) || timeout < absl::Seconds(1) || timeout > kLongestTimeout) {
     return absl::InvalidArgumentError(absl::StrCat(
         kClaimTimeoutAnnotation, " must be \"never\" or from 1s to 8760h, such as 90s or 10m, not ", Quoted(**text)));
   }

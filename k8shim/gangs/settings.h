@@ -11,6 +11,8 @@
 
 namespace berth::k8shim {
 
+inline constexpr absl::Duration kLongestTimeout = absl::Hours(365 * 24);
+
 // The value of an annotation, or null.
 using AnnotationSource = std::function<absl::StatusOr<const std::string*>(absl::string_view key)>;
 

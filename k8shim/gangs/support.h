@@ -5,6 +5,7 @@
 
 #include "k8shim/cache/cache.h"
 #include "k8shim/cache/subscriptions.h"
+#include "k8shim/events/event_writer.h"
 #include "k8shim/gangs/gangs.h"
 #include "k8shim/timers.h"
 #include "k8shim/writes/lane.h"
@@ -21,8 +22,8 @@ struct GangOptions {
 // outlive it, and it must outlive its requests.
 class GangSupport {
  public:
-  GangSupport(const Cache& cache, Gangs& gangs, Subscriptions& subscriptions, Lane& lane, Timers& timers,
-              const GangOptions& options);
+  GangSupport(const Cache& cache, Gangs& gangs, Subscriptions& subscriptions, Lane& lane, EventWriter& events,
+              Timers& timers, const GangOptions& options);
   ~GangSupport();
   GangSupport(const GangSupport&) = delete;
   GangSupport& operator=(const GangSupport&) = delete;

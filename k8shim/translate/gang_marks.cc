@@ -41,6 +41,9 @@ void ReadGangMarks(Json object, Pod& pod) {
     pod.scheduler = std::make_shared<std::string>(name);
   }
   if (marks.empty() && !spark) return;
+  for (const Json owner : object["metadata"]["ownerReferences"].Items()) {
+    if (owner["controller"].Bool()) marks.emplace(kControllerMark, owner["uid"].Text());
+  }
   pod.gang_annotations = std::make_shared<Labels>(marks.begin(), marks.end());
   // The start of any other pod is no news.
   const auto names_pod_group = [&](absl::string_view key) { return marks.contains(key); };

@@ -28,6 +28,8 @@ inline constexpr absl::string_view kVolcanoOwnGroupAnnotation = "scheduling.volc
 inline constexpr absl::string_view kVolcanoTaskAnnotation = "volcano.sh/task-spec";
 
 inline constexpr absl::string_view kSparkRoleLabel = "spark-role";
+// No annotation: under this key lies the UID of the pod's controller.
+inline constexpr absl::string_view kControllerMark = "(controller)";
 inline constexpr absl::string_view kSparkSchedulerName = "spark-scheduler";
 
 // Keeps the annotations above, all that begin with "berth.dev/gang" or "spark-", and the labels that stand for any of
