@@ -38,6 +38,8 @@ ABSL_FLAG(absl::Duration, finished_application_age, absl::Nanoseconds(berth::Par
           "How long a finished application stays visible.");
 ABSL_FLAG(uint32_t, finished_application_count, berth::PartitionOptions().finished_count,
           "How many finished applications stay visible in each partition.");
+ABSL_FLAG(absl::Duration, gang_hold_after, absl::Nanoseconds(berth::PartitionOptions().gang_hold_after),
+          "The age from which a refused gang may hold room as it frees, so that smaller work cannot starve it.");
 
 int main(int argc, char** argv) {
   berth::ParseFlagsOrExit(argc, argv, "berth-core runs Berth's queues and placement for the shims that connect to it.");
@@ -52,7 +54,8 @@ int main(int argc, char** argv) {
   berth::events::Service events;
   berth::Host host({.node_policy = absl::GetFlag(FLAGS_node_order),
                     .finished_age = absl::ToInt64Nanoseconds(finished_age),
-                    .finished_count = absl::GetFlag(FLAGS_finished_application_count)},
+                    .finished_count = absl::GetFlag(FLAGS_finished_application_count),
+                    .gang_hold_after = absl::ToInt64Nanoseconds(absl::GetFlag(FLAGS_gang_hold_after))},
                    &events);
   absl::StatusOr<std::unique_ptr<berth::ConfigFile>> opened = nullptr;
   if (const std::string path = absl::GetFlag(FLAGS_config); !path.empty()) opened = berth::ConfigFile::Open(path);

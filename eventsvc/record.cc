@@ -16,6 +16,9 @@ absl::string_view NameOf(Detail detail) {
       {Detail::kRunning, "APP_RUNNING"},
       {Detail::kCompleting, "APP_COMPLETING"},
       {Detail::kCompleted, "APP_COMPLETED"},
+      {Detail::kFailing, "APP_FAILING"},
+      {Detail::kFailed, "APP_FAILED"},
+      {Detail::kResuming, "APP_RESUMING"},
       {Detail::kExpired, "APP_EXPIRED"},
       {Detail::kBlockedByQueue, "APP_CANNOTRUN_QUEUE"},
       {Detail::kClearedByQueue, "APP_RUNNABLE_QUEUE"},
@@ -43,6 +46,15 @@ absl::string_view NameOf(Detail detail) {
       {Detail::kNodeEdited, "NODE_EDITED"},
       {Detail::kConfiguration, "PARTITION_CONFIG"},
       {Detail::kShim, "PARTITION_SHIM"},
+      {Detail::kGangStarted, "GANG_STARTED"},
+      {Detail::kGangDemand, "GANG_DEMAND"},
+      {Detail::kSlotReserved, "SLOT_RESERVED"},
+      {Detail::kSlotClaimed, "SLOT_CLAIMED"},
+      {Detail::kSlotMoved, "SLOT_MOVED"},
+      {Detail::kSlotCompacted, "SLOT_COMPACTED"},
+      {Detail::kSlotTimedOut, "SLOT_TIMED_OUT"},
+      {Detail::kSlotLost, "SLOT_LOST"},
+      {Detail::kSlotReleased, "SLOT_RELEASED"},
   };
   for (const auto& [each, name] : kNames) {
     if (each == detail) return name;

@@ -25,6 +25,9 @@ enum class Detail : uint16_t {
   kRunning = 206,
   kCompleting = 207,
   kCompleted = 208,
+  kFailing = 209,
+  kFailed = 210,
+  kResuming = 211,
   kExpired = 212,
   kBlockedByQueue = 213,
   kClearedByQueue = 214,
@@ -52,6 +55,15 @@ enum class Detail : uint16_t {
   kNodeEdited = 1300,
   kConfiguration = 1600,
   kShim = 1601,
+  kGangStarted = 1700,
+  kGangDemand = 1701,
+  kSlotReserved = 1710,
+  kSlotClaimed = 1711,
+  kSlotMoved = 1712,
+  kSlotCompacted = 1713,
+  kSlotTimedOut = 1714,
+  kSlotLost = 1715,
+  kSlotReleased = 1716,
 };
 
 absl::string_view NameOf(Detail detail);

@@ -12,6 +12,8 @@ void Count(const Census& census, Tally& tally, const Task& task, Presence change
   if (!domain || (spreads && (task.end_time != 0 || !census.regions[tally.region].nodes.Contains(SeatOf(task)))))
     return;
   if (tally.kind == Tally::Kind::kSpreadGuard && change.reserved == 0) return;
+  // Nothing may be placed beside work that may never come.
+  if (tally.kind == Tally::Kind::kAffinity && task.role == Role::kSlot) change = {.reserved = change.present};
   const auto entry = tally.domains.try_emplace(domain).first;
   const Presence before = entry->second;
   entry->second += change;

@@ -76,17 +76,17 @@ Nanos NextRetryOfRefused(const Books& books) {
   return books.state.queues_came_or_went && !books.state.refused.empty() ? books.refused_tried_at + kSecond : kNever;
 }
 
-ApplicationId ApplicationFor(Books& books, const TaskSpec& task) {
-  const bool implicit = task.application.empty();
-  if (implicit && !task.node.empty()) return {};
+std::string ImplicitApplication(const std::string& scope) { return absl::StrCat(scope, "/default"); }
+
+ApplicationId ApplicationFor(Books& books, const std::string& name, const std::string& scope) {
+  const bool implicit = name.empty();
   auto& applications = books.state.applications;
-  const ApplicationId id = (implicit ? applications.FindOrAdd(absl::StrCat(task.scope, "/default"))
-                                     : applications.FindOrAdd(task.application))
-                               .first;
+  const ApplicationId id =
+      (implicit ? applications.FindOrAdd(ImplicitApplication(scope)) : applications.FindOrAdd(name)).first;
   Application& application = applications[id];
   if (implicit && !application.declared) {
     application.implicit = true;
-    Declare(books, id, {.id = application.name, .scope = task.scope});
+    Declare(books, id, {.id = application.name, .scope = scope});
   } else if (application.declared && application.life.stage == Stage::kCompleted) {
     BeginLife(books, id);
   }

@@ -12,8 +12,11 @@ void UndeclareApplication(Books& books, ApplicationId id);
 void RetryRefusedApplications(Books& books);
 [[nodiscard]] Nanos NextRetryOfRefused(const Books& books);
 
-// The row for the application that a task names, or the implicit one of an ask that names none. None for foreign work.
+// The name of the application that the engine keeps for asks that name none.
+[[nodiscard]] std::string ImplicitApplication(const std::string& scope);
+
+// The row for the application that a task names, or the implicit one.
 // Add the task to it and then settle it.
-ApplicationId ApplicationFor(Books& books, const TaskSpec& task);
+ApplicationId ApplicationFor(Books& books, const std::string& name, const std::string& scope);
 
 }  // namespace berth

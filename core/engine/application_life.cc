@@ -13,6 +13,8 @@ namespace {
 // A job whose next pod comes within this time is still the same job.
 constexpr Nanos kCompletingTime = 30 * kSecond;
 
+bool IsEnding(Stage stage) { return stage == Stage::kCompleting || stage == Stage::kFailed; }
+
 void Announce(Books& books, const ApplicationSpec& application, absl::string_view queue, Stage stage) {
   RecordStage(books.state, application, queue, stage);
   if (books.session.wants_application_updates)
@@ -27,8 +29,8 @@ void CountStage(State& state, QueueId queue, Stage stage) {
 
 void MoveTo(Books& books, ApplicationId id, Stage stage) {
   Life& life = books.state.applications[id].life;
-  if (life.stage == Stage::kCompleting) books.completing.Cancel(id);
-  if (stage == Stage::kCompleting) books.completing.Set(id, books.now + kCompletingTime);
+  if (IsEnding(life.stage)) books.completing.Cancel(id);
+  if (IsEnding(stage)) books.completing.Set(id, books.now + kCompletingTime);
   if (stage == Stage::kRunning && life.start_time == 0) life.start_time = books.now;
   life.stage = stage;
   if (life.changes.size() == Life::kMaxChanges) life.changes.erase(life.changes.begin());
@@ -47,6 +49,13 @@ Stage NextStage(const Application& application, bool has_tasks) {
       return Stage::kNew;
     case Stage::kNew:
       return has_tasks ? Stage::kAccepted : Stage::kNew;
+    case Stage::kResuming:
+      return Stage::kAccepted;
+    case Stage::kFailing:
+      if (!has_tasks) return Stage::kFailed;
+      return application.allocations > 0 ? Stage::kRunning : Stage::kFailing;
+    case Stage::kFailed:
+      return has_tasks ? Stage::kAccepted : Stage::kFailed;
     case Stage::kAccepted:
       if (has_tasks && application.allocations == 0) return Stage::kAccepted;
       [[fallthrough]];
@@ -118,6 +127,11 @@ void SettleApplication(Books& books, ApplicationId id) {
   for (Stage next; (next = NextStage(application, has_tasks)) != application.life.stage;) MoveTo(books, id, next);
 }
 
+void NoteGangTimeout(Books& books, ApplicationId id, bool failed) {
+  if (books.state.applications[id].life.stage == Stage::kAccepted)
+    MoveTo(books, id, failed ? Stage::kFailing : Stage::kResuming);
+}
+
 void EndLife(Books& books, ApplicationId id) {
   State& state = books.state;
   Application& application = state.applications[id];
@@ -125,6 +139,8 @@ void EndLife(Books& books, ApplicationId id) {
   if (stage == Stage::kCompleted) return;
   if (stage == Stage::kAccepted || stage == Stage::kRunning) MoveTo(books, id, Stage::kCompleting);
   if (application.life.stage == Stage::kCompleting) MoveTo(books, id, Stage::kCompleted);
+  if (stage == Stage::kFailing) MoveTo(books, id, Stage::kFailed);
+  books.completing.Cancel(id);
   if (stage != Stage::kNew) {
     state.finished.push_back({application.spec, application.life,
                               application.queue ? state.queues[application.queue].name : "", application.refusal,

@@ -12,6 +12,9 @@ void BeginLife(Books& books, ApplicationId id);
 // nobody has declared it and no task names it.
 void SettleApplication(Books& books, ApplicationId id);
 
+// One of its gangs has dissolved or failed. That is its state only if nothing of it has run.
+void NoteGangTimeout(Books& books, ApplicationId id, bool failed);
+
 // Ends the life of a declared application now. Its tasks, if any are left, are in no queue afterwards.
 void EndLife(Books& books, ApplicationId id);
 

@@ -10,6 +10,9 @@
 namespace berth {
 namespace {
 
+// After a change that frees no room, but may bring a victim, a budget or a neighbour.
+constexpr Nanos kGangRoundDelay = kSecond / 5;
+
 bool IsBeingVacated(const Load& load) {
   return std::ranges::any_of(load.leaving,
                              [&](const Totals::Entry& each) { return each.value > load.reserved[each.resource]; });
@@ -24,24 +27,48 @@ bool IsTight(const Quota& quota, const Resources& request) {
   });
 }
 
+// A member may have gained or lost its node.
+Role RoleAfterEdit(const Task& task) {
+  if (IsProxy(task.role)) return task.role;
+  if (task.node) return task.role == Role::kRequired ? Role::kRequired : Role::kSurplus;
+  return task.role == Role::kLoose ? Role::kLoose : Role::kHeld;
+}
+
 }  // namespace
 
 void Books::Enter(TaskId id) {
-  if (Task& task = state.tasks[id]; task.phase == Phase::kWaiting) {
+  Task& task = state.tasks[id];
+  if (task.group) {
+    task.role = RoleAfterEdit(task);
+    NoteGangChange(task);
+  }
+  if (task.phase == Phase::kWaiting) {
     task.variant = AcquireVariant(state, task);
-    if (task.reserved_on && HasHardRelations(state.shapes[task.variant])) related_reservations.Insert(id);
+    if (task.reserved_on && task.role != Role::kSeat && HasHardRelations(state.shapes[task.variant]))
+      related_reservations.Insert(id);
   }
   Charge(state, id, 1);
   NoteLoadChange(id, true);
-  if (state.tasks[id].phase != Phase::kWaiting) {
-    victims.Add(state, id);
+  task.phase == Phase::kWaiting ? EnterWaiting(id) : victims.Add(state, id);
+}
+
+void Books::EnterWaiting(TaskId id) {
+  const Task& task = state.tasks[id];
+  if (IsProxy(task.role)) {
+    if (task.role == Role::kEnvoy && !HoldOn(id)) dispatcher.AddAsk(state, id);
   } else if (HoldOn(id)) {
     untold_held.Insert(id);
+  } else if (task.role == Role::kHeld) {
+    gangs.MarkUntold(task.group, id);
   } else {
     const CohortId cohort = dispatcher.AddAsk(state, id);
     reporter.AddAsk(cohort, id);
     agenda.Add(dispatcher.backlog(), cohort);
   }
+}
+
+void Books::NoteGangChange(const Task& task) {
+  if (task.role <= Role::kLostSlot) gangs.changed.Insert(state.groups[task.group].gang);
 }
 
 void Books::Withdraw(TaskId id) {
@@ -52,7 +79,9 @@ void Books::Withdraw(TaskId id) {
     if (dispatcher.RemoveAsk(state, id)) agenda.Drop(cohort);
   } else {
     untold_held.Erase(id);
+    gangs.MarkTold(id);
   }
+  if (state.tasks[id].group) NoteGangChange(state.tasks[id]);
   Charge(state, id, -1);
   related_reservations.Erase(id);
   NoteLoadChange(id, false);
@@ -63,16 +92,23 @@ void Books::NoteLoadChange(TaskId id, bool entered) {
   const Task& task = state.tasks[id];
   const AccountId account = task.application ? state.applications[task.application].account : AccountId{};
   if (account) dispatcher.ApplicationChanged(state, task.application);
+  if (!entered && account && (task.role == Role::kQuotaHold || task.role == Role::kRemainder)) {
+    dispatcher.QuotasLoosened(state, account);
+    gangs.NoteFreedRoom(now);
+  }
   const NodeId node = SeatOf(task);
   if (!node) return;
+  ++gangs.room_version;
   NoteCensusChange(task, entered);
   // Every edit begins with a withdrawal, so whatever else frees room, such as starting to leave, is noticed too.
   if (entered) {
     dispatcher.RoomTaken(state, node);
+    if (state.nodes[node].slots > 0) gangs.doubted_nodes.Insert(node);
   } else {
     dispatcher.RoomFreed(state, node);
     if (account) dispatcher.QuotasLoosened(state, account);
     doubted_reservations.Erase(id);
+    gangs.NoteFreedRoom(now);
   }
   if (task.leaving || task.reserved_on) {
     IsBeingVacated(state.nodes[node].load) ? being_vacated.Insert(node) : being_vacated.Erase(node);
@@ -95,12 +131,15 @@ void Books::DoubtRelatedReservations() {
 }
 
 void Books::DoubtReservationsOn(NodeId node) {
-  for (const TaskId ask : state.node_reservations.Of(node)) doubted_reservations.Insert(ask);
+  for (const TaskId ask : state.node_reservations.Of(node)) {
+    if (state.tasks[ask].role != Role::kSeat) doubted_reservations.Insert(ask);
+  }
 }
 
 void Books::NoteChange() {
   reporter.NoteChange(now);
   agenda.NoteChange(now);
+  if (!gangs.parked.empty() || !gangs.broken.empty()) gangs.rounds.WakeAt(now + kGangRoundDelay);
 }
 
 std::optional<Refusal> Books::HoldOn(TaskId id) const {

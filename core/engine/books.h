@@ -5,7 +5,9 @@
 #include <vector>
 
 #include "core/engine/dispatcher.h"
+#include "core/engine/gang_desk.h"
 #include "core/engine/reporter.h"
+#include "core/gang/scene.h"
 #include "core/model/deadlines.h"
 #include "core/model/decisions.h"
 #include "core/model/pauses.h"
@@ -20,6 +22,7 @@ struct PartitionOptions {
   NodeOrder::Policy node_policy = NodeOrder::Policy::kSpread;  // Unless the configuration names one.
   Nanos finished_age = 72 * 3600 * kSecond;                    // How long finished applications are kept,
   size_t finished_count = 10'000;                              // and how many of them.
+  Nanos gang_hold_after = 30 * kSecond;  // The age from which a refused gang may hold room as it frees.
 };
 
 // The state together with all that is derived from it, and the steps that keep them in agreement.
@@ -50,6 +53,13 @@ class Books {
   // Why a waiting ask is kept out of the backlog, if it is.
   [[nodiscard]] std::optional<Refusal> HoldOn(TaskId id) const;
 
+  // Whether the shim's window has room for another placement.
+  [[nodiscard]] bool MayPlace() const {
+    return session.max_unconfirmed == 0 || state.unconfirmed < session.max_unconfirmed;
+  }
+
+  Scene SceneFor(Effort& effort) { return {state, dispatcher.finder(), effort}; }
+
   PartitionOptions options;
   Session session;
   bool in_snapshot = false;
@@ -75,7 +85,11 @@ class Books {
   bool all_reservations_doubted = false;
   std::vector<Reservation> stored_reservations;  // From the snapshot under way.
 
+  GangDesk gangs;
+
  private:
+  void EnterWaiting(TaskId id);
+  void NoteGangChange(const Task& task);
   void NoteLoadChange(TaskId id, bool entered);
 };
 

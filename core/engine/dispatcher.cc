@@ -40,6 +40,14 @@ bool Dispatcher::RemoveAsk(const State& state, TaskId ask) {
   return true;
 }
 
+void Dispatcher::ParkEnvoy(const State& state, TaskId envoy) {
+  if (IsOnOffer(envoy)) Park(state, backlog_.CohortOf(envoy));
+}
+
+void Dispatcher::OfferEnvoy(const State& state, TaskId envoy) {
+  if (backlog_.CohortOf(envoy) && !IsOnOffer(envoy)) Offer(state, backlog_.CohortOf(envoy));
+}
+
 void Dispatcher::AddNode(const State& state, NodeId node) {
   finder_.AddNode(state, node);
   backlog_.CapacityChanged();
@@ -79,6 +87,7 @@ std::optional<Dispatcher::Choice> Dispatcher::Next(const State& state, Effort& e
     const CohortId id = backlog_.First(state, effort);
     const Cohort& cohort = backlog_.cohorts()[id];
     const ShapeId shape = cohort.key.shape;
+    if (cohort.key.envoy) return Choice{cohort.key.envoy};
     if (stuck_.Contains(shape)) {
       Park(state, id);
       parked_.Add(shape, id);
@@ -102,7 +111,8 @@ std::optional<Dispatcher::Choice> Dispatcher::Next(const State& state, Effort& e
 
 Refusals Dispatcher::Explain(const State& state, CohortId id, Effort& effort) const {
   const Cohort& cohort = backlog_.cohorts()[id];
-  if (cohort.key.reserved_ask) return {ExplainReservation(state, cohort.key.reserved_ask)};
+  if (cohort.key.envoy) return {};
+  if (const TaskId ask = cohort.key.reserved_ask) return {ExplainReservation(state, ask, state.tasks[ask].reserved_on)};
   const auto excess = CheckAccount(state, cohort.key.account, DemandOf(state, cohort), When::kNow);
   Refusals refusals = excess ? Refusals{ToRefusal(state, *excess)} : finder_.Explain(state, cohort.key.shape, effort);
   if (!refusals.empty() && !blamed_[id].empty()) refusals.push_back({Rule::kDisruptionBudget, blamed_[id]});

@@ -22,13 +22,20 @@ class Dispatcher {
  public:
   struct Choice {
     TaskId ask;
-    NodeId node;
+    NodeId node;  // None for the envoy of a gang, which the caller must park or remove.
   };
 
   // Returns the ask's cohort.
   CohortId AddAsk(const State& state, TaskId ask);
   // Returns whether its cohort has gone with it.
   bool RemoveAsk(const State& state, TaskId ask);
+
+  // An envoy is on offer when it is added. These ignore one that is not in the backlog.
+  void ParkEnvoy(const State& state, TaskId envoy);
+  void OfferEnvoy(const State& state, TaskId envoy);
+  [[nodiscard]] bool IsOnOffer(TaskId ask) const {
+    return backlog_.CohortOf(ask) && backlog_.cohorts()[backlog_.CohortOf(ask)].offered_at;
+  }
 
   // For declared nodes. An edit is RemoveNode before the change and AddNode after it.
   void AddNode(const State& state, NodeId node);
@@ -46,7 +53,7 @@ class Dispatcher {
     return hopeful_cohorts_ > 0 || !opened_.empty() || !loosened_.empty() || watchlist_.HasWoken();
   }
 
-  // Empty if the cohort's asks fit.
+  // Empty if the cohort's asks fit, and for an envoy.
   [[nodiscard]] Refusals Explain(const State& state, CohortId id, Effort& effort) const;
   // Grows by one each time that the cohort is tried and refused. Only differences mean anything.
   [[nodiscard]] uint32_t TimesRefused(CohortId id) const {

@@ -1,5 +1,6 @@
 #include "core/engine/disruptions.h"
 
+#include "core/engine/slots.h"
 #include "core/history/records.h"
 #include "core/history/task_records.h"
 #include "core/preemption/budgets.h"
@@ -35,8 +36,12 @@ void RecordSpared(State& state, const Task& victim, absl::string_view why) {
 void BeginDisruption(Books& books, Disruption about, TaskId preemptor, const std::vector<TaskId>& victims) {
   State& state = books.state;
   about.id = ++state.last_disruption;
-  state.counters.victims += victims.size();
   for (const TaskId id : victims) {
+    if (state.tasks[id].role == Role::kSlot) {
+      PreemptSlot(books, id);
+      continue;
+    }
+    ++state.counters.victims;
     books.Edit(id, [&](Task& victim) {
       victim.disruption = about.id;
       ExpectBy(books, id, books.now + kAnswerTime);
@@ -45,7 +50,7 @@ void BeginDisruption(Books& books, Disruption about, TaskId preemptor, const std
     if (const BudgetId budget = CheckBudgets(state, id).budget) state.budget_victims.Add(budget, id);
     if (preemptor) state.victims.Add(preemptor, id);
   }
-  books.said.disruptions.push_back(std::move(about));
+  if (!about.victims.empty()) books.said.disruptions.push_back(std::move(about));
 }
 
 void FailDisruption(Books& books, const DisruptionFailure& failure) {

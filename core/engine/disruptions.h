@@ -8,7 +8,8 @@
 // shim releases a task; until then it is merely expected.
 namespace berth {
 
-// Tells the shim to stop the victims, least important first. `about` has all but the id and the victims.
+// Tells the shim to stop the victims, least important first. `about` has all but the id and the victims. A slot among
+// them loses its room at once.
 void BeginDisruption(Books& books, Disruption about, TaskId preemptor, const std::vector<TaskId>& victims);
 void FailDisruption(Books& books, const DisruptionFailure& failure);
 // Stops expecting the room of tasks that are overdue, and lets refused victims be chosen again.

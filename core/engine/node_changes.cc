@@ -10,6 +10,12 @@
 namespace berth {
 namespace {
 
+void NoteLandscapeChange(Books& books) {
+  ++books.state.landscape;
+  ++books.gangs.room_version;
+  books.gangs.NoteFreedRoom(books.now);
+}
+
 // Returns what the node was.
 std::optional<NodeSpec> Undeclare(Books& books, NodeId id) {
   State& state = books.state;
@@ -17,6 +23,8 @@ std::optional<NodeSpec> Undeclare(Books& books, NodeId id) {
   if (!node.declared) return std::nullopt;
   books.dispatcher.RemoveNode(state, id);
   books.DoubtReservationsOn(id);
+  if (node.slots > 0) books.gangs.edited_nodes.Insert(id);
+  NoteLandscapeChange(books);
   RemoveFromCensus(books, id);
   state.capacity.Subtract(node.capacity);
   --state.declared_nodes;
@@ -59,6 +67,7 @@ void UpsertNode(Books& books, NodeSpec spec) {
   ++state.declared_nodes;
   AddToCensus(books, id);
   books.dispatcher.AddNode(state, id);
+  NoteLandscapeChange(books);
 }
 
 void RemoveNode(Books& books, NodeId id) {

@@ -9,10 +9,16 @@
 #include "core/engine/application_life.h"
 #include "core/engine/census_changes.h"
 #include "core/engine/disruptions.h"
+#include "core/engine/gang_changes.h"
+#include "core/engine/gang_counts.h"
+#include "core/engine/gang_reports.h"
+#include "core/engine/gang_settling.h"
+#include "core/engine/gang_turns.h"
 #include "core/engine/node_changes.h"
 #include "core/engine/preempting.h"
 #include "core/engine/reservation_changes.h"
 #include "core/engine/task_changes.h"
+#include "core/gang/packers.h"
 #include "core/history/records.h"
 #include "core/preemption/budgets.h"
 
@@ -58,11 +64,15 @@ void Partition::Apply(Batch batch, Nanos now) {
   const Totals capacity_before = state.capacity;
   for (NodeSpec& node : batch.nodes) UpsertNode(books_, std::move(node));
   for (ApplicationSpec& application : batch.applications) UpsertApplication(books_, std::move(application));
+  for (GangSpec& gang : batch.gangs) UpsertGang(books_, std::move(gang));
   for (TaskSpec& task : batch.tasks) UpsertTask(books_, std::move(task));
   for (const Confirmation& confirmation : batch.confirmations) ConfirmPlacement(books_, confirmation);
   for (Failure& failure : batch.failures) FailPlacement(books_, std::move(failure));
   for (const std::string& name : batch.releases) {
     if (const TaskId id = state.tasks.Find(name)) ReleaseTask(books_, id);
+  }
+  for (const std::string& name : batch.removed_gangs) {
+    if (const GangId id = state.gangs.Find(name)) UndeclareGang(books_, id);
   }
   for (const std::string& name : batch.removed_applications) RemoveApplication(name);
   for (const std::string& name : batch.removed_nodes) {
@@ -92,6 +102,7 @@ void Partition::Apply(Batch batch, Nanos now) {
 
 void Partition::RemoveApplication(const std::string& name) {
   const State& state = books_.state;
+  UndeclareGangsOf(books_, name);
   const ApplicationId id = state.applications.Find(name);
   if (!id) return;
   while (!state.application_tasks.Of(id).empty()) ReleaseTask(books_, state.application_tasks.Of(id).back());
@@ -100,6 +111,9 @@ void Partition::RemoveApplication(const std::string& name) {
 
 void Partition::ForgetWhatSnapshotOmitted() {
   State& state = books_.state;
+  for (const GangId id : state.gangs) {
+    if (state.gangs[id].snapshot != state.snapshot) UndeclareGang(books_, id);
+  }
   for (const TaskId id : state.tasks) {
     if (state.tasks[id].snapshot != state.snapshot) ReleaseTask(books_, id);
   }
@@ -119,10 +133,6 @@ void Partition::ForgetWhatSnapshotOmitted() {
   ReleaseNewestShapes(state);
 }
 
-bool Partition::MayPlace() const {
-  return books_.session.max_unconfirmed == 0 || books_.state.unconfirmed < books_.session.max_unconfirmed;
-}
-
 bool Partition::CouldPlace() const {
   return books_.dispatcher.HasWork() || books_.all_reservations_doubted || !books_.doubted_reservations.empty();
 }
@@ -136,6 +146,7 @@ void Partition::Work(Nanos now, int64_t slice_effort) {
   RetryRefusedApplications(books_);
   ResumeDueAsks(books_);
   AgeDisruptions(books_);
+  AgeSlots(books_);
   // Each part has effort of its own, so that none can starve the next.
   Effort placing(slice_effort);
   Place(placing);
@@ -146,18 +157,34 @@ void Partition::Work(Nanos now, int64_t slice_effort) {
 }
 
 void Partition::Place(Effort& effort) {
-  ReviewReservations(books_, [this] { return MayPlace(); }, effort);
-  while (MayPlace()) {
-    const std::optional<Dispatcher::Choice> choice = books_.dispatcher.Next(books_.state, effort);
-    if (!choice) break;
-    PlaceAsk(books_, choice->ask, choice->node);
+  const State& state = books_.state;
+  const auto settle_gangs = [&] {
+    while (books_.gangs.HasChanges()) SettleGangs(books_, effort);
+  };
+  settle_gangs();
+  ReviewReservations(books_, effort);
+  for (;;) {
+    settle_gangs();
+    WakeDueGangs(books_);
+    if (!books_.MayPlace()) return;
+    const std::optional<Dispatcher::Choice> choice = books_.dispatcher.Next(state, effort);
+    if (!choice) return;
+    const Task& ask = state.tasks[choice->ask];
+    if (ask.role == Role::kEnvoy) {
+      TakeTurn(books_, GangOf(state, choice->ask), effort);
+      continue;
+    }
+    const bool is_packed = ask.group && state.gangs[GangOf(state, choice->ask)].spec.packing != Packing::kNodeOrder;
+    PlaceAsk(books_, choice->ask,
+             is_packed ? ChooseNode(books_.SceneFor(effort), ask.group, ask.variant, nullptr) : choice->node);
     effort.Spend(kEffortPerPlacement);
   }
 }
 
 bool Partition::SetPreemptionFloor(Effort& effort) {
   books_.agenda.SetFloor(std::nullopt);
-  if (MayPlace()) return !CouldPlace();
+  if (books_.gangs.HasChanges()) return false;
+  if (books_.MayPlace()) return !CouldPlace();
   // An urgent ask need not wait for a backlog to drain, but none may reserve the room of an ask that goes before it.
   const std::optional<Dispatcher::Choice> next = books_.dispatcher.Next(books_.state, effort);
   next_in_line_ = next ? next->ask : TaskId{};
@@ -183,6 +210,7 @@ void Partition::Report(Effort& effort) {
     books_.said.waiting.push_back({{books_.state.tasks[id].name}, Explain(id)});
     effort.Spend(kEffortPerHeldAsk);
   }
+  ReportGangs(books_, effort);
   books_.reporter.Report(books_.state, books_.dispatcher, IsSettled(), books_.now, effort, books_.said.waiting);
   for (const Waiting& waiting : absl::MakeSpan(books_.said.waiting).subspan(said_before)) {
     if (waiting.repeats == 0) NoteNewCause(waiting);
@@ -191,19 +219,23 @@ void Partition::Report(Effort& effort) {
 
 bool Partition::HasWork(Nanos now) const {
   if (NextDeadline() <= now) return true;
-  return deciding_ && ((CouldPlace() && MayPlace()) || books_.agenda.First() || !books_.untold_held.empty() ||
-                       books_.reporter.HasWork(IsSettled(), now));
+  return deciding_ &&
+         ((CouldPlace() && books_.MayPlace()) || books_.gangs.HasChanges() || !books_.gangs.untold_groups.empty() ||
+          books_.agenda.First() || !books_.untold_held.empty() || books_.reporter.HasWork(IsSettled(), now));
 }
 
 Nanos Partition::NextDeadline() const {
   const Nanos aging = books_.in_snapshot ? kNever : NextAging(books_);
   if (!deciding_) return aging;
   return std::min({aging, NextRetryOfRefused(books_), books_.retries.Next(), books_.leaving.Next(),
-                   books_.refused_victims.Next(), books_.agenda.NextRound(), books_.reporter.NextDeadline()});
+                   books_.refused_victims.Next(), books_.agenda.NextRound(), books_.reporter.NextDeadline(),
+                   books_.gangs.NextDeadline()});
 }
 
 Refusals Partition::Explain(TaskId ask) const {
   if (std::optional<Refusal> hold = books_.HoldOn(ask)) return {*std::move(hold)};
+  if (const Task& task = books_.state.tasks[ask]; task.role == Role::kHeld)
+    return ExplainHeldMember(books_.state, task.group);
   Effort effort(kSliceEffort);
   return books_.dispatcher.Explain(books_.state, books_.dispatcher.backlog().CohortOf(ask), effort);
 }

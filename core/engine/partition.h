@@ -59,7 +59,6 @@ class Partition {
  private:
   void RemoveApplication(const std::string& name);
   void ForgetWhatSnapshotOmitted();
-  [[nodiscard]] bool MayPlace() const;
   [[nodiscard]] bool CouldPlace() const;
   [[nodiscard]] bool IsSettled() const;
   void Place(Effort& effort);

@@ -3,7 +3,10 @@
 #include <algorithm>
 
 #include "core/engine/disruptions.h"
+#include "core/engine/gang_holds.h"
 #include "core/engine/reservation_changes.h"
+#include "core/engine/task_changes.h"
+#include "core/gang/rehearsal.h"
 #include "core/preemption/over_max.h"
 #include "core/preemption/planner.h"
 #include "core/preemption/takeover.h"
@@ -73,12 +76,28 @@ bool TryCohort(Books& books, const Cohort& cohort, std::string& obstacle, Effort
   State& state = books.state;
   effort.Spend(kEffortPerAttempt);
   const TaskId ask = ChooseAsk(books, cohort, effort);
-  const Asker asker(state, ask, books.now);
-  if (!asker.MayPreempt()) return false;
+  const bool passes_hold = PassesHold(books, ask, RequestOf(state, ask));
+  if (!passes_hold && !Asker(state, ask, books.now).MayPreempt()) return false;
   NodeFinder& finder = books.dispatcher.finder();
-  const NodeId with_room = finder.Find(state, cohort.key.shape, effort);
-  if (with_room && !CheckAccount(state, cohort.key.account, DemandOf(state, cohort), When::kNow)) return false;
-  if (TakeOver(books, asker, ask, effort)) return true;
+  const auto is_within_quotas = [&] {
+    return !CheckAccount(state, cohort.key.account, DemandOf(state, cohort), When::kNow);
+  };
+  NodeId with_room = finder.Find(state, cohort.key.shape, effort);
+  if (with_room && is_within_quotas()) return false;
+  if (TakeOver(books, Asker(state, ask, books.now), ask, effort)) return true;
+
+  std::optional<Lift> lift;
+  if (passes_hold) {
+    lift.emplace(books.SceneFor(effort)).AddHoldOf(books.gangs.starving);
+    with_room = finder.Find(state, cohort.key.shape, effort);
+    if (with_room && is_within_quotas()) {
+      lift.reset();
+      if (!books.MayPlace()) return false;
+      PlaceAsk(books, ask, with_room);
+      return true;
+    }
+  }
+  const Asker asker(state, ask, books.now);
   Suspects suspects(state, books.victims, books.refused_victims, effort,
                     [&](const VictimClass& victims) { return asker.WarrantFor(victims); });
   if (suspects.classes().empty()) return false;
@@ -93,6 +112,7 @@ bool TryCohort(Books& books, const Cohort& cohort, std::string& obstacle, Effort
   // Or two preemptors could take turns at spoiling each other's plans.
   effort.Spend(kEffortPerAttempt * books.related_reservations.size());
   if (WouldVoid(state, ask, plan->node, plan->victims, books.related_reservations.ids())) return false;
+  lift.reset();
   CarryOut(books, ask, *plan,
            plan->victims.empty() ? Disruption::Reason{} : suspects.WarrantOf(plan->victims.back())->reason);
   return true;
@@ -137,7 +157,8 @@ void ShedOverMax(Books& books, Effort& effort) {
 
 void Preempt(Books& books, Effort& effort) {
   if (books.agenda.BeginRound(books.dispatcher.backlog(), books.now)) ShedOverMax(books, effort);
-  while (!effort.Exhausted()) {
+  // A gang that has lost a slot is owed room before the next preemptor.
+  while (!effort.Exhausted() && books.gangs.changed.empty()) {
     const CohortId id = books.agenda.First();
     if (!id) return;
     const int64_t spent_before = effort.spent();

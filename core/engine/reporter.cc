@@ -12,19 +12,6 @@ constexpr uint64_t kEffortPerAsk = 10;
 // A unit takes about 10 ns, so this pause keeps reviews of even a huge backlog near a twentieth of the time.
 constexpr Nanos kPausePerEffort = 200;
 
-std::string CauseOf(const Refusals& refusals) {
-  std::string cause;
-  for (const Refusal& refusal : refusals) {
-    cause += static_cast<char>(refusal.rule);
-    // Who is ahead changes as often as a number does.
-    if (refusal.rule == Rule::kAskAhead) continue;
-    for (const std::string* name : {&refusal.subject, &refusal.queue, &refusal.user, &refusal.group}) {
-      AppendToKey(*name, cause);
-    }
-  }
-  return cause;
-}
-
 }  // namespace
 
 void Reporter::AddAsk(CohortId cohort, TaskId ask) {

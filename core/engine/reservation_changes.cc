@@ -6,6 +6,7 @@
 #include "core/engine/disruptions.h"
 #include "core/engine/node_changes.h"
 #include "core/engine/task_changes.h"
+#include "core/gang/rehearsal.h"
 #include "core/history/task_records.h"
 #include "core/reservation/reservation.h"
 
@@ -15,7 +16,12 @@ namespace {
 constexpr uint64_t kEffortPerReview = 40;
 
 Prospect ProspectOf(Books& books, TaskId ask, NodeId node) {
-  return books.HoldOn(ask) ? Prospect::kNone : ProspectOn(books.state, ask, node);
+  if (books.HoldOn(ask) || books.state.tasks[ask].role == Role::kHeld) return Prospect::kNone;
+  // It was made before the starving gang's hold, or by an ask that may pass that.
+  Effort uncounted(0);
+  Lift lift(books.SceneFor(uncounted));
+  lift.AddHoldOf(books.gangs.starving);
+  return ProspectOn(books.state, ask, node);
 }
 
 }  // namespace
@@ -64,7 +70,7 @@ void RestoreReservations(Books& books) {
   }
 }
 
-void ReviewReservations(Books& books, absl::FunctionRef<bool()> may_place, Effort& effort) {
+void ReviewReservations(Books& books, Effort& effort) {
   const State& state = books.state;
   if (std::exchange(books.all_reservations_doubted, false)) {
     for (const TaskId ask : state.reserved.ids()) books.doubted_reservations.Insert(ask);
@@ -82,7 +88,7 @@ void ReviewReservations(Books& books, absl::FunctionRef<bool()> may_place, Effor
     if (!node) continue;
     if (ProspectOf(books, ask, node) != Prospect::kNow) {
       books.doubted_reservations.Erase(ask);
-    } else if (may_place()) {
+    } else if (books.MayPlace()) {
       PlaceAsk(books, ask, node);
     }
   }

@@ -12,7 +12,7 @@ void CancelReservation(Books& books, TaskId ask);
 void RestoreReservations(Books& books);
 
 // Looks at the reservations in doubt, most important first: places the asks whose room is free, for as long as
-// `may_place` allows, and ends the reservations whose room is no longer to be expected.
-void ReviewReservations(Books& books, absl::FunctionRef<bool()> may_place, Effort& effort);
+// the shim's window allows, and ends the reservations whose room is no longer to be expected.
+void ReviewReservations(Books& books, Effort& effort);
 
 }  // namespace berth

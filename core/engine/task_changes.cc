@@ -10,6 +10,9 @@
 #include "core/engine/application_life.h"
 #include "core/engine/disruptions.h"
 #include "core/engine/node_changes.h"
+#include "core/engine/slots.h"
+#include "core/gang/domains.h"
+#include "core/gang/rows.h"
 #include "core/history/records.h"
 #include "core/history/task_records.h"
 
@@ -22,20 +25,39 @@ constexpr int kMostDoublings = 5;
 // What a task's row refers to, kept so that it can be given up after the row has changed.
 struct References {
   explicit References(const Task& task)
-      : identity(task.identity), shape(task.shape), application(task.application), node(SeatOf(task)) {}
+      : identity(task.identity),
+        shape(task.shape),
+        application(task.application),
+        node(SeatOf(task)),
+        group(task.group) {}
 
   void GiveUp(Books& books) const {
     if (identity) Release(books.state, identity);
     if (shape) Release(books.state, shape);
     SettleApplication(books, application);
     DropNodeIfUnused(books.state, node);
+    if (group) Release(books.state, group);
   }
 
   IdentityId identity;
   ShapeId shape;
   ApplicationId application;
   NodeId node;
+  GroupId group;
 };
+
+// For a task that is withdrawn, and has its node already.
+void JoinGang(State& state, TaskId id, TaskSpec& spec, ApplicationId application, bool is_stale) {
+  Task& task = state.tasks[id];
+  const GroupId group = application && !spec.gang.empty()
+                            ? AcquireGroup(state, spec.gang, state.applications[application].name, spec.group)
+                            : GroupId{};
+  if (std::exchange(task.group, group) != group || (group && is_stale)) {
+    task.role = Role::kPlain;
+    DropReservation(state, id);
+  }
+  if (task.role == Role::kLoose && !task.node) spec.shape = Confined(&state.gangs[GangOf(state, id)], spec.shape);
+}
 
 // For a task that is withdrawn.
 void Rewrite(Books& books, TaskId id, TaskSpec& spec, ApplicationId application) {
@@ -53,6 +75,7 @@ void Rewrite(Books& books, TaskId id, TaskSpec& spec, ApplicationId application)
   if (!is_ask) books.retries.Cancel(id);
   SetEndTime(books, id, spec.end_time);
   if (spec.create_time != 0) task.create_time = spec.create_time;
+  JoinGang(state, id, spec, application, is_stale);
   state.census.identity_tasks.Remove(id);
   task.identity = AcquireIdentity(state, spec.scope, spec.labels);
   task.shape = AcquireShape(state, spec.shape, spec.scope);
@@ -99,7 +122,9 @@ void UpsertTask(Books& books, TaskSpec spec) {
     return;
   }
   // Found first, since that may recount the tasks that name it.
-  const ApplicationId application = ApplicationFor(books, spec);
+  const ApplicationId application = spec.application.empty() && !spec.node.empty()
+                                        ? ApplicationId{}
+                                        : ApplicationFor(books, spec.application, spec.scope);
   const References old(task);
   const TaskFacts before(task);
   if (added) {
@@ -119,6 +144,7 @@ void UpsertTask(Books& books, TaskSpec spec) {
 void ReleaseTask(Books& books, TaskId id) {
   State& state = books.state;
   const Task& task = state.tasks[id];
+  KeepRoomOf(books, id, books.now);
   const References old(task);
   RecordTaskChange(state, task, TaskFacts(task), {});
   if (const QueueId queue = QueueOf(state, id); queue && task.node) {
@@ -136,13 +162,14 @@ void ReleaseTask(Books& books, TaskId id) {
   old.GiveUp(books);
 }
 
-void PlaceAsk(Books& books, TaskId id, NodeId node) {
+void PlaceAsk(Books& books, TaskId id, NodeId node, Role role) {
   State& state = books.state;
   const Task& task = state.tasks[id];
   const TaskFacts before(task);
   books.Edit(id, [&](Task& row) {
     DropReservation(state, id);
     row.node = node;
+    row.role = role;
     row.phase = books.session.epoch == 0 ? Phase::kAllocated : Phase::kPlaced;
     row.attempt = ++state.last_attempt;
   });
@@ -157,7 +184,8 @@ void PlaceAsk(Books& books, TaskId id, NodeId node) {
                                    .attempt = task.attempt,
                                    .application = application.name,
                                    .queue = state.queues[application.queue].name,
-                                   .user = application.spec.user});
+                                   .user = application.spec.user,
+                                   .gang_start_time = task.group ? state.gangs[GangOf(state, id)].start_time : 0});
   books.NoteChange();
 }
 
@@ -168,6 +196,9 @@ void ConfirmPlacement(Books& books, const Confirmation& confirmation) {
   // No sum changes, so this skips the recount of an edit.
   state.tasks[id].phase = Phase::kAllocated;
   --state.unconfirmed;
+  if (state.tasks[id].role == Role::kRequired && --state.gangs[GangOf(state, id)].unconfirmed == 0) {
+    books.gangs.changed.Insert(GangOf(state, id));
+  }
   books.victims.Add(state, id);
 }
 
@@ -176,6 +207,12 @@ void FailPlacement(Books& books, Failure failure) {
   if (!id) return;
   const NodeId node = books.state.tasks[id].node;
   ++books.state.counters.failed_placements;
+  if (const GangId gang = GangOf(books.state, id)) {
+    // A binding that fails again and again must not keep its room for ever.
+    Nanos& since = books.gangs.notes[gang].failing_since;
+    if (books.state.tasks[id].failures == 0) since = books.now;
+    KeepRoomOf(books, id, since);
+  }
   books.Edit(id, [&](Task& task) {
     const TaskFacts before(task);
     task.node = {};

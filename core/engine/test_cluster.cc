@@ -1,5 +1,7 @@
 #include "core/engine/test_cluster.h"
 
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "common/check.h"
 #include "core/config/parse.h"
 #include "core/text/refusal_text.h"
@@ -86,11 +88,24 @@ void TestCluster::Listen(std::vector<std::string>& placed) {
     told.erase(placement.ask);
   }
   for (const Disruption& disruption : decisions.disruptions) Append(disruption.victims, victims_);
+  for (const GangStatus& status : decisions.gangs) gangs[status.id] = status;
+  for (const events::Batch::Piece& piece : decisions.events.pieces()) {
+    events::Record record;
+    events::Unpack(piece.bytes, record, [&](const events::Record& each) {
+      records_.push_back(
+          absl::StrCat(NameOf(each.kind.detail), each.subjects.node.empty() ? "" : " ", each.subjects.node));
+    });
+  }
   Append(decisions.placements, said.placements);
   Append(decisions.waiting, said.waiting);
   Append(decisions.rejections, said.rejections);
   Append(decisions.reservations, said.reservations);
   Append(decisions.disruptions, said.disruptions);
+}
+
+std::vector<std::string> TestCluster::TakeRecords(absl::string_view prefix) {
+  std::erase_if(records_, [&](const std::string& record) { return !absl::StartsWith(record, prefix); });
+  return std::exchange(records_, {});
 }
 
 std::string TestCluster::QueueOf(const std::string& application) const {

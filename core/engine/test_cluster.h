@@ -42,9 +42,13 @@ class TestCluster {
   // The victims named since the last call.
   std::vector<std::string> TakeVictims() { return std::exchange(victims_, {}); }
 
+  // The records whose details begin so, since the last call, as "DETAIL node".
+  std::vector<std::string> TakeRecords(absl::string_view prefix);
+
   Partition partition;
   Nanos now = 1000 * kSecond;
   Decisions said;                           // Everything so far.
+  std::map<std::string, GangStatus> gangs;  // The last status of each.
   std::map<std::string, std::string> told;  // The last reason given for each ask that waits.
 
  private:
@@ -52,6 +56,7 @@ class TestCluster {
   void Listen(std::vector<std::string>& placed);
 
   std::vector<std::string> victims_;
+  std::vector<std::string> records_;
 };
 
 }  // namespace berth

@@ -61,7 +61,8 @@ void RecordApplication(State& state, ApplicationId id, absl::Span<const events::
 
 void RecordStage(State& state, const ApplicationSpec& application, absl::string_view queue, Stage stage) {
   constexpr Detail kDetails[] = {Detail::kNew,        Detail::kRejected,  Detail::kAccepted, Detail::kRunning,
-                                 Detail::kCompleting, Detail::kCompleted, Detail::kExpired};
+                                 Detail::kCompleting, Detail::kCompleted, Detail::kExpired,  Detail::kResuming,
+                                 Detail::kFailing,    Detail::kFailed};
   Record(state,
          {kApplication, stage == Stage::kNew ? Change::kAdd : Change::kSet, kDetails[static_cast<size_t>(stage)]},
          {.scope = application.scope, .application = application.id, .queue = queue, .user = application.user});

@@ -48,6 +48,14 @@ events::Subjects SubjectsOf(const State& state, const Task& task, const TaskFact
   return subjects;
 }
 
+void RecordForGang(State& state, TaskId id, Change change, Detail detail, absl::string_view message) {
+  if (!state.recording) return;
+  const Task& task = state.tasks[id];
+  events::Subjects subjects = SubjectsOf(state, task, TaskFacts(task));
+  subjects.message = message;
+  state.events.Add({kApplication, change, detail}, subjects, state.shapes[task.shape].spec->request);
+}
+
 void RecordTaskChange(State& state, const Task& task, const TaskFacts& before, const TaskFacts& after,
                       absl::string_view why) {
   if (!state.recording) return;

@@ -26,6 +26,10 @@ struct TaskFacts {
 void RecordTaskChange(State& state, const Task& task, const TaskFacts& before, const TaskFacts& after,
                       absl::string_view why = "");
 
+// What happened to a slot or to the whole gang, by way of one of its tasks.
+void RecordForGang(State& state, TaskId task, events::Change change, events::Detail detail,
+                   absl::string_view message = "");
+
 // Valid until the state changes.
 [[nodiscard]] events::Subjects SubjectsOf(const State& state, const Task& task, const TaskFacts& facts);
 

@@ -18,6 +18,10 @@ class Deadlines {
     order_.emplace(time, id);
   }
 
+  void SetUnlessSooner(IdType id, Nanos time) {
+    if (const auto found = times_.find(id); found == times_.end() || found->second > time) Set(id, time);
+  }
+
   // Does nothing if the id has none.
   void Cancel(IdType id) {
     const auto found = times_.find(id);

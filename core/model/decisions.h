@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,7 @@ struct Placement {
   std::string application;
   std::string queue;
   std::string user;
+  Nanos gang_start_time = 0;
 
   friend bool operator==(const Placement&, const Placement&) = default;
 };
@@ -37,7 +39,8 @@ struct Rejection {
     kAllocation = 4,
     kAsk = 5,
     kBudget = 6,
-    kScope = 7
+    kScope = 7,
+    kGang = 8,
   };
 
   Kind kind = Kind::kShape;
@@ -54,11 +57,38 @@ struct Disruption {
   enum class Reason : uint8_t { kGuarantee, kPriority, kPinned, kOverMax };
 
   uint64_t id = 0;
-  std::string ask;  // Empty for kOverMax.
+  std::string ask;  // Empty for kOverMax, and for a gang.
   std::vector<std::string> victims;
   Reason reason = Reason::kPriority;
   std::string ask_name;  // As people know it.
   std::string queue;     // The ask's, or the one that is over its maximum.
+  std::string gang;
+};
+
+// Numbered as berth.v1.GangStatus.State.
+enum class GangState : uint8_t { kWaiting, kStarted, kRunning, kDissolved, kFailed };
+
+struct GroupStatus {
+  std::string name;
+  uint32_t placed = 0;
+  std::map<std::string, uint32_t> slots;
+  uint32_t missing = 0;
+  uint32_t timed_out = 0;
+
+  friend bool operator==(const GroupStatus&, const GroupStatus&) = default;
+};
+
+struct GangStatus {
+  std::string id;
+  GangState state = GangState::kWaiting;
+  Nanos start_time = 0;
+  std::vector<GroupStatus> groups;
+  std::string domain;
+  Refusals refusals;
+  bool needs_nodes = false;
+  bool exceeds_capacity = false;
+
+  friend bool operator==(const GangStatus&, const GangStatus&) = default;
 };
 
 struct ApplicationUpdate {
@@ -80,6 +110,7 @@ struct Decisions {
   std::vector<Rejection> rejections;
   std::vector<Reservation> reservations;
   std::vector<Disruption> disruptions;
+  std::vector<GangStatus> gangs;
   std::vector<ApplicationUpdate> application_updates;  // Only if the session wants them.
   std::vector<ConfigurationResult> configuration_results;
   events::Batch events;  // For the history, not for the shim.

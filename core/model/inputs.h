@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -81,6 +82,52 @@ struct BudgetSpec {
   uint32_t allowed = 0;
 };
 
+struct GroupSpec {
+  std::string name;
+  uint32_t min = 0;
+  std::optional<uint32_t> max;
+  std::shared_ptr<const ShapeSpec> shape;  // Null if only its members can tell.
+  Labels labels;
+  std::string ranking_key;
+  std::vector<std::string> ranking_values;
+  uint32_t finished = 0;
+  uint32_t timed_out = 0;
+  std::map<std::string, uint32_t> slots;
+};
+
+struct DomainSpec {
+  std::vector<std::string> keys;  // Empty if the gang may be anywhere.
+  bool preferred = false;
+  bool includes_unlabelled = false;
+  bool surplus_may_leave = false;
+};
+
+// Numbered as berth.v1.Gang.Packing.
+enum class Packing : uint8_t { kNodeOrder, kTight, kEven, kLeastFragmented };
+
+inline constexpr uint32_t kMaxGangSize = 10'000;
+
+struct GangSpec {
+  std::string id;
+  std::string application;
+  std::string scope = "default";
+  std::vector<GroupSpec> groups;  // Empty if the item was rejected; then only the id is set.
+  int32_t priority = 0;
+  Nanos create_time = 0;
+  PreemptionTerms preemption;
+  NamedAmounts min_resources;
+  DomainSpec domain;
+  Packing packing = Packing::kNodeOrder;
+  std::vector<std::string> zone_keys;
+  std::string line;
+  Nanos line_delay = 0;
+  Nanos wait_timeout = 0;
+  Nanos claim_timeout = 0;
+  bool fails_on_timeout = false;
+  Nanos start_time = 0;
+  bool dissolved = false;
+};
+
 // An ask or, with a node, an allocation.
 struct TaskSpec {
   std::string id;
@@ -96,6 +143,8 @@ struct TaskSpec {
   PreemptionTerms preemption;
   std::string reserved_node;
   Nanos end_time = 0;
+  std::string gang;
+  std::string group;
 };
 
 struct Confirmation {
@@ -120,10 +169,12 @@ struct DisruptionFailure {
 struct Batch {
   std::vector<NodeSpec> nodes;
   std::vector<ApplicationSpec> applications;
+  std::vector<GangSpec> gangs;
   std::vector<TaskSpec> tasks;
   std::vector<Confirmation> confirmations;
   std::vector<Failure> failures;
   std::vector<std::string> releases;
+  std::vector<std::string> removed_gangs;
   std::vector<std::string> removed_applications;
   std::vector<std::string> removed_nodes;
   std::vector<BudgetSpec> budgets;

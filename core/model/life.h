@@ -17,12 +17,15 @@ enum class Stage : uint8_t {
   kRunning,
   kCompleting,  // Its last task has ended.
   kCompleted,
-  kExpired,  // Dropped from the finished applications.
+  kExpired,   // Dropped from the finished applications.
+  kResuming,  // Its gang has dissolved. It is accepted again at once.
+  kFailing,   // Its gang has failed, and tasks are left.
+  kFailed,
 };
 
 constexpr absl::string_view NameOf(Stage stage) {
-  constexpr absl::string_view kNames[] = {"New",        "Rejected",  "Accepted", "Running",
-                                          "Completing", "Completed", "Expired"};
+  constexpr absl::string_view kNames[] = {"New",       "Rejected", "Accepted", "Running", "Completing",
+                                          "Completed", "Expired",  "Resuming", "Failing", "Failed"};
   return kNames[static_cast<size_t>(stage)];
 }
 

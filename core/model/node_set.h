@@ -40,6 +40,17 @@ class NodeSet {
   }
   [[nodiscard]] const std::vector<uint64_t>& blocks() const { return blocks_; }
 
+  friend NodeSet operator&(NodeSet left, const NodeSet& right) {
+    left.blocks_.resize(std::min(left.blocks_.size(), right.blocks_.size()));
+    for (size_t i = 0; i < left.blocks_.size(); ++i) left.blocks_[i] &= right.blocks_[i];
+    return left;
+  }
+
+  template <typename Visit>
+  void ForEach(Visit visit) const {
+    for (size_t block = 0; block < blocks_.size(); ++block) ForEachNode(block, blocks_[block], visit);
+  }
+
  private:
   static size_t BlockOf(NodeId node) { return node.index / kBlockSize; }
   static uint64_t BitOf(NodeId node) { return uint64_t{1} << (node.index % kBlockSize); }

@@ -40,6 +40,12 @@ enum class Rule : uint8_t {
   kOthersSpread = 28,
   kNeverFits = 29,
   kAskAhead = 30,
+  kGangUnknown = 31,
+  kGangIncomplete = 32,
+  kGangShort = 33,
+  kGangAhead = 34,
+  kGangFull = 35,
+  kGangFailed = 36,
 };
 
 struct Refusal {
@@ -68,9 +74,14 @@ struct Objection {
 // Everything that stands in one ask's way, in the order in which the rules are tried. Empty if nothing does.
 using Refusals = std::vector<Refusal>;
 
+// The rules and their subjects, without the numbers, as a key.
+[[nodiscard]] std::string CauseOf(const Refusals& refusals);
+
 // Whether another node could help.
 inline bool NeedsNode(const Refusals& refusals) {
-  return !refusals.empty() && (refusals.front().nodes > 0 || refusals.front().rule == Rule::kNoNodes);
+  if (refusals.empty()) return false;
+  const Refusal& first = refusals.front();
+  return first.nodes > 0 || first.rule == Rule::kNoNodes || first.rule == Rule::kGangShort;
 }
 
 }  // namespace berth

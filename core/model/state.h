@@ -10,6 +10,7 @@
 #include "core/config/config.h"
 #include "core/model/census.h"
 #include "core/model/counters.h"
+#include "core/model/gang.h"
 #include "core/model/id_sets.h"
 #include "core/model/ids.h"
 #include "core/model/inputs.h"
@@ -60,7 +61,9 @@ struct Node {
   bool declared = false;  // Otherwise the row only keeps count of allocations that name it.
   uint32_t snapshot = 0;
   Resources capacity;
-  Load load;  // Of every task on it, foreign ones too.
+  Load load;       // Of every task on it, foreign ones too.
+  Totals foreign;  // The part of its use that is in no application.
+  uint32_t slots = 0;
   NodeSpec spec;
 };
 
@@ -166,6 +169,7 @@ struct Task {
   ApplicationId application;  // None if it is foreign.
   NodeId node;                // None while it waits.
   NodeId reserved_on;         // Only while it waits.
+  GroupId group;              // None unless it is in a gang.
   int32_t priority = 0;
   uint32_t snapshot = 0;
   uint64_t sequence = 0;
@@ -176,6 +180,7 @@ struct Task {
   PreemptionTerms preemption;
   bool leaving = false;  // It is ending or a victim, and not overdue.
   Phase phase = Phase::kWaiting;
+  Role role = Role::kPlain;
   bool node_owned = false;
   uint8_t failures = 0;
 };
@@ -193,6 +198,10 @@ struct State {
   NamedTable<AccountId, Account> accounts;
   NamedTable<BudgetId, Budget> budgets;
 
+  NamedTable<GangId, Gang> gangs;
+  NamedTable<GroupId, Group> groups;
+  Roster roster;
+  absl::btree_set<std::pair<std::string, GangId>> gangs_by_application;
   Census census;
 
   Membership<NodeId, TaskId> node_tasks;
@@ -202,7 +211,8 @@ struct State {
   Membership<TaskId, TaskId> victims;           // Of each preemptor.
   Membership<BudgetId, TaskId> budget_victims;  // Until the shim reports them as ending.
   absl::flat_hash_map<std::string, std::vector<BudgetId>> budgets_by_scope;
-  IdSet<TaskId> reserved;
+  IdSet<TaskId> reserved;  // Asks.
+  IdSet<TaskId> seats;
   IdSet<ApplicationId> refused;
   bool queues_came_or_went = false;  // Since the refused applications were last tried.
 
@@ -222,6 +232,7 @@ struct State {
   uint32_t unconfirmed = 0;
   uint32_t snapshot = 0;  // Counts the snapshots begun.
   uint32_t complete_snapshot = 0;
+  uint64_t landscape = 1;  // Grows when nodes or foreign tasks change.
   uint64_t last_sequence = 0;
   uint64_t last_attempt = 0;
   uint64_t last_disruption = 0;
@@ -233,9 +244,16 @@ inline const Resources& RequestOf(const State& state, TaskId task) {
 
 inline const Load& LoadOf(const State& state, QueueId queue) { return state.quotas[state.queues[queue].quota].load; }
 
+// None if the task is in no gang.
+inline GangId GangOf(const State& state, TaskId task) {
+  const GroupId group = state.tasks[task].group;
+  return group ? state.groups[group].gang : GangId{};
+}
+
 // "namespace/name", or the id of a task without a name.
 inline std::string DisplayName(const State& state, TaskId id) {
   const Task& task = state.tasks[id];
+  if (IsProxy(task.role)) return "gang " + state.gangs[GangOf(state, id)].name;
   return task.display_name.empty() ? task.name : state.identities[task.identity].scope + "/" + task.display_name;
 }
 

@@ -105,6 +105,10 @@ class NamedTable : private Table<IdType, Row> {
     Base::Remove(id);
   }
 
+  // For rows that are never looked for, and whose names may therefore be anything.
+  IdType AddUnlisted() { return Base::Add(); }
+  void RemoveUnlisted(IdType id) { Base::Remove(id); }
+
  private:
   // The index holds no names, so each is stored once, and growing reads none.
   struct Entry {

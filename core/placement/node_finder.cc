@@ -45,8 +45,8 @@ bool AreAllTooSmall(const State& state, const Resources& request, const NodeSet&
 }
 
 std::optional<Refusal> FindReservationInTheWay(const State& state, const Shape& shape, const NodeSet& eligible,
-                                               Effort& effort) {
-  for (const TaskId id : state.reserved.ids()) {
+                                               const IdSet<TaskId>& reserved, Effort& effort) {
+  for (const TaskId id : reserved.ids()) {
     effort.Spend(1);
     const NodeId place = state.tasks[id].reserved_on;
     const Node& node = state.nodes[place];
@@ -97,16 +97,37 @@ void NodeFinder::RankMovedNodes(const State& state, Effort& effort) {
   }
 }
 
-NodeId NodeFinder::Find(const State& state, ShapeId shape, Effort& effort) {
+NodeId NodeFinder::Find(const State& state, ShapeId shape, Effort& effort, const NodeSet* within) {
   const Resources& request = state.shapes[shape].request;
   if (!std::ranges::all_of(request, [&](const Amount& need) { return room_.IsOffered(need.resource); })) return {};
   RankMovedNodes(state, effort);
   const Shape& row = state.shapes[shape];
   if (row.rows && CheckTokensAnywhere(state, row, When::kNow)) return {};
   for (const auto& [tier, nodes] : eligibility_.Of(state, shape, effort).tiers) {
-    if (const NodeId node = FindInTier(state, row, nodes, effort)) return node;
+    const NodeId node =
+        within == nullptr ? FindInTier(state, row, nodes, effort) : FindInTier(state, row, nodes & *within, effort);
+    if (node) return node;
   }
   return {};
+}
+
+void NodeFinder::ForEachWithRoom(const State& state, ShapeId shape, Effort& effort,
+                                 absl::FunctionRef<void(NodeId)> visit) {
+  const Resources& request = state.shapes[shape].request;
+  const NodeSet& eligible = EligibleNodes(state, shape, effort);
+  for (size_t block = 0; block < eligible.blocks().size(); ++block) {
+    const uint64_t fitting = WithRoom(request, eligible, block);
+    ForEachNode(block, fitting, visit);
+    effort.Spend(request.size() + (std::popcount(fitting) * kEffortPerRelations));
+  }
+}
+
+uint64_t NodeFinder::WithRoom(const Resources& request, const NodeSet& nodes, size_t block) const {
+  uint64_t fitting = nodes.blocks()[block];
+  for (const Amount& need : request) {
+    if (fitting != 0) fitting &= room_.Scan(need, block);
+  }
+  return fitting;
 }
 
 NodeId NodeFinder::FindInTier(const State& state, const Shape& shape, const NodeSet& tier, Effort& effort) const {
@@ -130,10 +151,7 @@ NodeId NodeFinder::FindByScan(const State& state, const Shape& shape, const Node
                               Effort& effort) const {
   Best best{.floor = floor};
   for (size_t block = 0; block < tier.blocks().size(); ++block) {
-    uint64_t fitting = tier.blocks()[block];
-    for (const Amount& need : shape.request) {
-      if (fitting != 0) fitting &= room_.Scan(need, block);
-    }
+    const uint64_t fitting = WithRoom(shape.request, tier, block);
     ForEachNode(block, fitting, [&](NodeId node) { Consider(state, shape, node, {}, best); });
     effort.Spend(shape.request.size() + (std::popcount(fitting) * (shape.rows ? kEffortPerRelations : 1)));
   }
@@ -186,8 +204,9 @@ Refusals NodeFinder::Explain(const State& state, ShapeId shape, Effort& effort) 
   ExplainRoom(state, row.request, remaining, refusals, effort);
   if (!ExplainRelations(state, row, remaining, refusals, effort)) return {};
   if (AreAllTooSmall(state, row.request, eligible->nodes, effort)) refusals.push_back({Rule::kNeverFits});
-  if (std::optional<Refusal> ahead = FindReservationInTheWay(state, row, eligible->nodes, effort))
-    refusals.push_back(*std::move(ahead));
+  std::optional<Refusal> ahead = FindReservationInTheWay(state, row, eligible->nodes, state.reserved, effort);
+  if (!ahead) ahead = FindReservationInTheWay(state, row, eligible->nodes, state.seats, effort);
+  if (ahead) refusals.push_back(*std::move(ahead));
   return refusals;
 }
 

@@ -26,13 +26,16 @@ class NodeFinder {
   void Forget(ShapeId shape) { eligibility_.Forget(shape); }
 
   // None if no node fits.
-  NodeId Find(const State& state, ShapeId shape, Effort& effort);
+  NodeId Find(const State& state, ShapeId shape, Effort& effort, const NodeSet* within = nullptr);
   NodeId FindAmong(const State& state, ShapeId shape, absl::Span<const NodeId> nodes, Effort& effort);
 
   // Valid until the next call that is not const.
   const NodeSet& EligibleNodes(const State& state, ShapeId shape, Effort& effort) {
     return eligibility_.Of(state, shape, effort).nodes;
   }
+
+  // Visits the eligible nodes that have room for the shape, whatever its relations say.
+  void ForEachWithRoom(const State& state, ShapeId shape, Effort& effort, absl::FunctionRef<void(NodeId)> visit);
 
   // Accounts for every node, or is empty if one fits.
   [[nodiscard]] Refusals Explain(const State& state, ShapeId shape, Effort& effort) const;
@@ -45,6 +48,7 @@ class NodeFinder {
   };
 
   void RankMovedNodes(const State& state, Effort& effort);
+  [[nodiscard]] uint64_t WithRoom(const Resources& request, const NodeSet& nodes, size_t block) const;
   NodeId FindInTier(const State& state, const Shape& shape, const NodeSet& tier, Effort& effort) const;
   NodeId FindByScan(const State& state, const Shape& shape, const NodeSet& tier, Penalty floor, Effort& effort) const;
   // Makes a node that has room the best, if it is better and passes the shape's relations.

@@ -11,7 +11,7 @@ constexpr Nanos kPausePerEffort = 200;
 
 void Agenda::Add(const Backlog& backlog, CohortId id) {
   const CohortKey& key = backlog.cohorts()[id].key;
-  if (status_[id] == Status::kUntried && !key.never_preempts && !key.reserved_ask) List(backlog, id, Status::kListed);
+  if (status_[id] == Status::kUntried && !key.reserved_ask) List(backlog, id, Status::kListed);
 }
 
 void Agenda::List(const Backlog& backlog, CohortId id, Status status) {

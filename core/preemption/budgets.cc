@@ -33,7 +33,7 @@ BudgetVerdict CheckBudgets(const State& state, TaskId id) {
   const Identity& identity = state.identities[state.tasks[id].identity];
   const auto listed = state.budgets_by_scope.find(identity.scope);
   BudgetVerdict verdict;
-  if (listed == state.budgets_by_scope.end()) return verdict;
+  if (listed == state.budgets_by_scope.end() || IsProxy(state.tasks[id].role)) return verdict;
   for (const BudgetId budget : listed->second) {
     const BudgetSpec& spec = state.budgets[budget].spec;
     if (!MeetsAll(spec.selector, identity.labels)) continue;

@@ -40,10 +40,10 @@ bool KeepsGuarantee(const State& state, QueueId queue, TaskId victim, const Reso
 
 }  // namespace
 
-Asker::Asker(const State& state, TaskId ask, Nanos now) : state_(state), priority_(state.tasks[ask].priority) {
+Asker::Asker(const State& state, TaskId ask, const Resources& request, Nanos now)
+    : state_(state), priority_(state.tasks[ask].priority) {
   const Task& task = state.tasks[ask];
   const Application& application = state.applications[task.application];
-  const Resources& request = RequestOf(state, ask);
   if (task.preemption.never_preempts || IsRefusedForGood(state, application, request, task.preemption.pinned)) return;
   pinned_ = task.preemption.pinned;
   if (pinned_ || !state.config->preemption_enabled) return;
@@ -80,7 +80,7 @@ void Asker::Climb(const Resources& request, QueueId leaf) {
 
 std::optional<Warrant> Asker::WarrantFor(const VictimClass& victims) const {
   const auto warrant = [&](int64_t priority, QueueId guarded_below, Disruption::Reason reason) {
-    return Warrant{{victims.opted_out, priority, victims.originator}, guarded_below, reason};
+    return Warrant{{victims.opted_out, priority, victims.originator, victims.required}, guarded_below, reason};
   };
   if (pinned_) {
     if (victims.priority > priority_) return std::nullopt;
@@ -101,6 +101,19 @@ std::optional<Warrant> Asker::WarrantFor(const VictimClass& victims) const {
     break;
   }
   return std::nullopt;
+}
+
+bool Outranks(const State& state, TaskId ask, TaskId rival) {
+  int32_t priority = state.tasks[ask].priority;
+  for (QueueId own = QueueOf(state, ask); own; own = state.queues[own].parent) {
+    int32_t rivals = state.tasks[rival].priority;
+    for (QueueId id = QueueOf(state, rival); id; id = state.queues[id].parent) {
+      if (id == own) return priority > rivals;
+      rivals = CarryPriority(state.queues[id].policy, rivals);
+    }
+    priority = CarryPriority(state.queues[own].policy, priority);
+  }
+  return false;
 }
 
 bool KeepsGuarantees(const State& state, TaskId victim, QueueId top, const Resources& wanted) {

@@ -17,6 +17,7 @@ struct Importance {
   bool opted_out = false;
   int64_t priority = 0;  // Relative to the asker's, after offsets and fences.
   bool originator = false;
+  bool required = false;
 
   friend std::strong_ordering operator<=>(const Importance&, const Importance&) = default;
 };
@@ -32,10 +33,13 @@ struct Warrant {
 class Asker {
  public:
   // For an ask that is in the backlog. The state must outlive this and stay as it is, apart from trials.
-  Asker(const State& state, TaskId ask, Nanos now);
+  Asker(const State& state, TaskId ask, Nanos now) : Asker(state, ask, RequestOf(state, ask), now) {}
+  Asker(const State& state, TaskId ask, const Resources& request, Nanos now);
 
   // False if no class can have a warrant.
   [[nodiscard]] bool MayPreempt() const { return pinned_ || by_priority_ || reclaims_; }
+  [[nodiscard]] bool reclaims() const { return reclaims_; }
+
   // When its queue's delay will let it reclaim. kNever if that time has passed, or if it could not anyway.
   [[nodiscard]] Nanos reclaims_at() const { return reclaims_at_; }
 
@@ -59,6 +63,9 @@ class Asker {
   bool reclaims_ = false;
   Nanos reclaims_at_ = kNever;
 };
+
+// Whether the ask has the higher priority, as the nearest queue above both sees them.
+[[nodiscard]] bool Outranks(const State& state, TaskId ask, TaskId rival);
 
 // Whether stopping an allocation, or ending an ask's reservation, leaves every queue of its own below `top` with its
 // guarantee. `wanted` are the resources that it is being stopped for.

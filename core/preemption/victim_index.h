@@ -15,13 +15,15 @@ struct VictimClass {
   QueueId leaf;
   bool opted_out = false;
   bool originator = false;
+  bool required = false;  // By its gang.
 
   friend std::strong_ordering operator<=>(const VictimClass&, const VictimClass&) = default;
 };
 
 inline VictimClass VictimClassOf(const State& state, TaskId id) {
   const Task& task = state.tasks[id];
-  return {task.priority, QueueOf(state, id), task.preemption.opted_out, task.preemption.originator};
+  return {task.priority, QueueOf(state, id), task.preemption.opted_out, task.preemption.originator,
+          task.role == Role::kRequired || task.role == Role::kSlot};
 }
 
 using VictimClassId = Id<struct VictimClassTag>;

@@ -20,7 +20,8 @@ CohortKey KeyOf(const State& state, TaskId ask) {
       .pinned = task.preemption.pinned,
       .starts_application = !application.started && LimitsApplications(state, application.account),
       .fair_application = state.queues[application.queue].policy.fair_applications ? task.application : ApplicationId{},
-      .reserved_ask = task.reserved_on ? ask : TaskId{}};
+      .reserved_ask = task.reserved_on ? ask : TaskId{},
+      .envoy = task.role == Role::kEnvoy ? ask : TaskId{}};
 }
 
 Turn TurnOf(const State& state, const Cohort& cohort) {

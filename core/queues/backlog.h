@@ -23,12 +23,14 @@ struct CohortKey {
   bool starts_application = false;  // Set only where a limit on applications cares.
   ApplicationId fair_application;   // Set in a fair queue, where each application has a share of its own.
   TaskId reserved_ask;              // An ask with a reservation is alone in its cohort.
+  TaskId envoy;                     // So is the envoy of a gang.
 
   friend bool operator==(const CohortKey&, const CohortKey&) = default;
 
   template <typename Hash>
   friend Hash AbslHashValue(Hash hash, const CohortKey& key) {
-    return Hash::combine(std::move(hash), key.account, key.shape, key.priority, key.fair_application, key.reserved_ask);
+    return Hash::combine(std::move(hash), key.account, key.shape, key.priority, key.fair_application, key.reserved_ask,
+                         key.envoy);
   }
 };
 

@@ -26,7 +26,28 @@ void CountInCensus(State& state, TaskId id, Presence change) {
   CountTokens(state.census, state.shapes[task.shape], SeatOf(task), change);
 }
 
-void ChargeWaiting(State& state, TaskId id, int sign) {
+void ChargeQuotaOnly(State& state, TaskId id, int sign) {
+  const Task& task = state.tasks[id];
+  const AccountId account = state.applications[task.application].account;
+  if (!account) return;
+  const std::vector<QuotaId>& quotas = state.accounts[account].quotas;
+  for (size_t i = 0; i < quotas.size(); ++i) {
+    if (task.role == Role::kQuotaHold && i != state.gangs[GangOf(state, id)].held_quota) continue;
+    state.quotas[quotas[i]].load.reserved.Add(RequestOf(state, id), sign);
+  }
+}
+
+void ChargeGang(State& state, TaskId id, int sign) {
+  const Task& task = state.tasks[id];
+  Gang& gang = state.gangs[GangOf(state, id)];
+  sign > 0 ? state.roster.Add(task.group, task.role, id) : state.roster.Remove(id);
+  if (task.role == Role::kRequired && task.phase == Phase::kPlaced) gang.unconfirmed += sign;
+  if (task.role == Role::kSlot) state.nodes[task.node].slots += sign;
+  if (task.group != gang.own && (task.node || task.role == Role::kLostSlot))
+    gang.covered.Add(RequestOf(state, id), sign);
+}
+
+void ChargePending(State& state, TaskId id, int sign) {
   const Task& task = state.tasks[id];
   const Resources& request = RequestOf(state, id);
   Application& application = state.applications[task.application];
@@ -38,15 +59,21 @@ void ChargeWaiting(State& state, TaskId id, int sign) {
     priority = CarryPriority(queue.policy, priority);
     if ((queue.pending_priorities[priority] += sign) == 0) queue.pending_priorities.erase(priority);
   }
-  if (!task.reserved_on) return;
+}
+
+void ChargeWaiting(State& state, TaskId id, int sign) {
+  const Task& task = state.tasks[id];
+  if (!IsProxy(task.role)) ChargePending(state, id, sign);
   ChargeReservation(state, id, sign);
-  application.reservations += sign;
+  if (!task.reserved_on) return;
+  state.applications[task.application].reservations += sign;
+  IdSet<TaskId>& reserved = task.role == Role::kSeat ? state.seats : state.reserved;
   if (sign > 0) {
     state.node_reservations.Add(task.reserved_on, id);
-    state.reserved.Insert(id);
+    reserved.Insert(id);
   } else {
     state.node_reservations.Remove(id);
-    state.reserved.Erase(id);
+    reserved.Erase(id);
   }
 }
 
@@ -64,24 +91,32 @@ void NoteMostUsed(const State& state, Application& application) {
 
 void Charge(State& state, TaskId id, int sign) {
   const Task& task = state.tasks[id];
+  if (task.group) ChargeGang(state, id, sign);
   if (task.phase == Phase::kWaiting) return ChargeWaiting(state, id, sign);
-  CountInCensus(state, id, PresenceOf(task, sign));
-  ChargeLoads(state, id, task.node, &Load::used, sign);
-  if (task.leaving) ChargeLoads(state, id, task.node, &Load::leaving, sign);
+  ChargeRoom(state, id, sign);
   if (task.phase == Phase::kPlaced) state.unconfirmed += sign;
-  if (sign > 0) {
-    state.node_tasks.Add(task.node, id);
-  } else {
-    state.node_tasks.Remove(id);
+  if (!task.application) {
+    state.nodes[task.node].foreign.Add(RequestOf(state, id), sign);
+    ++state.landscape;
+    return;
   }
-  if (!task.application) return;
   Application& application = state.applications[task.application];
   application.used.Add(RequestOf(state, id), sign);
   application.allocations += sign;
   if (sign > 0) NoteMostUsed(state, application);
 }
 
+void ChargeRoom(State& state, TaskId id, int sign) {
+  const Task& task = state.tasks[id];
+  CountInCensus(state, id, PresenceOf(task, sign));
+  ChargeLoads(state, id, task.node, &Load::used, sign);
+  if (task.leaving) ChargeLoads(state, id, task.node, &Load::leaving, sign);
+  sign > 0 ? state.node_tasks.Add(task.node, id) : state.node_tasks.Remove(id);
+}
+
 void ChargeReservation(State& state, TaskId id, int sign) {
+  const Role role = state.tasks[id].role;
+  if (role == Role::kQuotaHold || role == Role::kRemainder) return ChargeQuotaOnly(state, id, sign);
   const NodeId node = state.tasks[id].reserved_on;
   if (!node) return;
   ChargeLoads(state, id, node, &Load::reserved, sign);

@@ -8,6 +8,9 @@ namespace berth {
 
 void Charge(State& state, TaskId id, int sign);
 
+// The part of Charge that the rules read, for a task that has a node.
+void ChargeRoom(State& state, TaskId id, int sign);
+
 // The parts of Charge that add to loads a task that is leaving, and a waiting ask's reservation if it has one.
 void ChargeLeaving(State& state, TaskId id, int sign);
 void ChargeReservation(State& state, TaskId id, int sign);

@@ -46,9 +46,8 @@ bool WouldVoid(State& state, TaskId ask, NodeId node, const std::vector<TaskId>&
   return voids;
 }
 
-Refusal ExplainReservation(const State& state, TaskId ask) {
+Refusal ExplainReservation(const State& state, TaskId ask, NodeId node) {
   constexpr size_t kNamesShown = 3;
-  const NodeId node = state.tasks[ask].reserved_on;
   std::vector<std::string> names;
   for (const TaskId task : state.victims.Of(ask).empty() ? state.node_tasks.Of(node) : state.victims.Of(ask)) {
     if (state.tasks[task].leaving) names.push_back(DisplayName(state, task));

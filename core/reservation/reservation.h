@@ -20,7 +20,7 @@ enum class Prospect : uint8_t { kNone, kEventually, kNow };
 [[nodiscard]] bool WouldVoid(State& state, TaskId ask, NodeId node, const std::vector<TaskId>& victims,
                              const std::vector<TaskId>& others);
 
-// Why an ask with a reservation waits.
-[[nodiscard]] Refusal ExplainReservation(const State& state, TaskId ask);
+// Why an ask, or a gang's envoy, waits for room that is reserved on the node.
+[[nodiscard]] Refusal ExplainReservation(const State& state, TaskId ask, NodeId node);
 
 }  // namespace berth

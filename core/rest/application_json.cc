@@ -49,6 +49,7 @@ std::deque<ApplicationCopy> CopyLive(PartitionReader& reader, const std::vector<
     const Task& task = state.tasks[id];
     ApplicationCopy& copy = copies.back();
     if (!task.application || state.applications[task.application].name != copy.facts.spec.id) return;
+    if (IsProxy(task.role) && !task.node) return;
     AddTo(task.node ? copy.used : copy.pending, state, RequestOf(state, id));
     if (task.node) return copy.allocations.push_back(AllocationJson(state, id));
     Partition::Explanation why;

@@ -27,6 +27,25 @@ class Messages {
   std::vector<std::string> messages_;
 };
 
+void EncodeGang(const GangStatus& status, v1::GangStatus& out) {
+  out.set_id(status.id);
+  out.set_state(static_cast<v1::GangStatus::State>(status.state));
+  out.set_start_time(status.start_time);
+  for (const GroupStatus& group : status.groups) {
+    v1::GroupStatus& encoded = *out.add_groups();
+    encoded.set_name(group.name);
+    encoded.set_placed(group.placed);
+    encoded.mutable_slots()->insert(group.slots.begin(), group.slots.end());
+    encoded.set_missing(group.missing);
+    encoded.set_timed_out(group.timed_out);
+  }
+  out.set_domain(status.domain);
+  EncodeRefusals(status.refusals, *out.mutable_refusals());
+  if (!status.refusals.empty()) out.set_message(RepairUtf8(DescribeRefusals(status.refusals)));
+  out.set_needs_nodes(status.needs_nodes);
+  out.set_exceeds_capacity(status.exceeds_capacity);
+}
+
 }  // namespace
 
 void EncodeRefusals(const Refusals& refusals, google::protobuf::RepeatedPtrField<v1::Refusal>& out) {
@@ -75,6 +94,7 @@ std::vector<std::string> EncodeDecisions(Decisions decisions) {
     encoded.set_id(disruption.id);
     encoded.set_message(DescribeDisruption(disruption));
     encoded.set_ask_id(std::move(disruption.ask));
+    encoded.set_gang(std::move(disruption.gang));
     for (std::string& victim : disruption.victims) encoded.add_victim_ids(std::move(victim));
     messages.AppendItem();
   }
@@ -95,6 +115,11 @@ std::vector<std::string> EncodeDecisions(Decisions decisions) {
     encoded.set_application(std::move(placement.application));
     encoded.set_queue(std::move(placement.queue));
     encoded.set_user(std::move(placement.user));
+    encoded.set_gang_start_time(placement.gang_start_time);
+    messages.AppendItem();
+  }
+  for (const GangStatus& status : decisions.gangs) {
+    EncodeGang(status, *messages.item().add_gangs());
     messages.AppendItem();
   }
   return messages.Take();

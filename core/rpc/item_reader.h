@@ -36,7 +36,9 @@ class ItemReader {
   NodeSpec ReadNode(const v1::Node& node);
   ApplicationSpec ReadApplication(const v1::Application& application);
   BudgetSpec ReadBudget(const v1::Budget& budget);
-  NamedAmounts ReadRequest(const TextMap& resources) { return ReadAmounts("resources", resources, Rounding::kUp); }
+  NamedAmounts ReadRequest(const TextMap& resources, absl::string_view field = "resources") {
+    return ReadAmounts(field, resources, Rounding::kUp);
+  }
   std::optional<TaintEffect> ReadEffect(absl::string_view field, v1::Taint::Effect effect);
   std::vector<Requirement> ReadRequirements(absl::string_view field,
                                             const google::protobuf::RepeatedPtrField<v1::Requirement>& requirements);

@@ -1,6 +1,7 @@
 #include "core/rpc/update_decoder.h"
 
 #include "absl/strings/str_cat.h"
+#include "core/rpc/gang_reader.h"
 #include "core/rpc/shape_reader.h"
 
 namespace berth {
@@ -29,6 +30,20 @@ void UpdateDecoder::DecodeShape(const v1::Shape& shape, std::vector<Rejection>& 
 }
 
 template <typename Item>
+std::shared_ptr<const ShapeSpec> UpdateDecoder::ShapeOf(const Item& item, ItemReader& reader) const {
+  if (item.shape_id() == 0) return ReadShape(reader, item.resources(), item.constraints());
+  const auto known = shapes_.find(item.shape_id());
+  if (known == shapes_.end()) {
+    reader.Require(false, "shape_id", absl::StrCat("this stream has not sent shape ", item.shape_id()));
+    return nullptr;
+  }
+  reader.Require(item.resources().empty(), "resources", "must be left out when shape_id is set");
+  reader.Require(!item.has_constraints(), "constraints", "must be left out when shape_id is set");
+  reader.Require(known->second.problem.empty(), "shape", known->second.problem);
+  return known->second.spec;
+}
+
+template <typename Item>
 TaskSpec UpdateDecoder::DecodeTask(const Item& item, ItemReader& reader) const {
   const v1::PreemptionTerms& terms = item.preemption();
   TaskSpec task{.id = reader.Name("id", item.id()),
@@ -38,23 +53,17 @@ TaskSpec UpdateDecoder::DecodeTask(const Item& item, ItemReader& reader) const {
                 .name = reader.Text("name", item.name()),
                 .scope = reader.Scope(item.namespace_()),
                 .labels = reader.ReadLabels("labels", item.labels()),
-                .preemption = {terms.never_preempts(), terms.opted_out(), terms.originator(), terms.pinned()}};
-  if (item.shape_id() == 0) {
-    task.shape = ReadShape(reader, item.resources(), item.constraints());
-  } else if (const auto known = shapes_.find(item.shape_id()); known == shapes_.end()) {
-    reader.Require(false, "shape_id", absl::StrCat("this stream has not sent shape ", item.shape_id()));
-  } else {
-    reader.Require(item.resources().empty(), "resources", "must be left out when shape_id is set");
-    reader.Require(!item.has_constraints(), "constraints", "must be left out when shape_id is set");
-    reader.Require(known->second.problem.empty(), "shape", known->second.problem);
-    task.shape = known->second.spec;
-  }
+                .preemption = {terms.never_preempts(), terms.opted_out(), terms.originator(), terms.pinned()},
+                .gang = reader.Text("gang", item.gang()),
+                .group = reader.Text("gang_group", item.gang_group())};
+  task.shape = ShapeOf(item, reader);
   return task;
 }
 
 Batch UpdateDecoder::Decode(const v1::Update& update, std::vector<Rejection>& rejections) {
   using Kind = Rejection::Kind;
   Batch batch{.releases = {update.releases().begin(), update.releases().end()},
+              .removed_gangs = {update.removed_gangs().begin(), update.removed_gangs().end()},
               .removed_applications = {update.removed_applications().begin(), update.removed_applications().end()},
               .removed_nodes = {update.removed_nodes().begin(), update.removed_nodes().end()},
               .removed_budgets = {update.removed_budgets().begin(), update.removed_budgets().end()},
@@ -70,6 +79,12 @@ Batch UpdateDecoder::Decode(const v1::Update& update, std::vector<Rejection>& re
     ItemReader reader;
     ApplicationSpec spec = reader.ReadApplication(application);
     if (Accept(reader, Kind::kApplication, spec.id, rejections)) batch.applications.push_back(std::move(spec));
+  }
+  for (const v1::Gang& gang : update.gangs()) {
+    ItemReader reader;
+    GangSpec& spec = batch.gangs.emplace_back(
+        ReadGang(reader, gang, [&](const v1::GangGroup& group) { return ShapeOf(group, reader); }));
+    if (!Accept(reader, Kind::kGang, gang.id(), rejections)) spec = {.id = gang.id()};
   }
   batch.tasks.reserve(update.allocations_size() + update.asks_size());
   for (const v1::Allocation& allocation : update.allocations()) {

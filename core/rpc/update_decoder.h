@@ -27,6 +27,8 @@ class UpdateDecoder {
 
   void DecodeShape(const v1::Shape& shape, std::vector<Rejection>& rejections);
   template <typename Item>
+  std::shared_ptr<const ShapeSpec> ShapeOf(const Item& item, ItemReader& reader) const;
+  template <typename Item>
   TaskSpec DecodeTask(const Item& item, ItemReader& reader) const;
 
   absl::flat_hash_map<uint64_t, KnownShape> shapes_;

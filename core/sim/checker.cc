@@ -8,12 +8,6 @@
 namespace berth::sim {
 namespace {
 
-Amounts Named(const State& state, const Totals& totals) {
-  Amounts amounts;
-  for (const Totals::Entry& entry : totals) amounts[state.resources[entry.resource].name] = entry.value;
-  return amounts;
-}
-
 std::map<Cause, uint32_t> Counted(const Refusals& refusals) {
   std::map<Cause, uint32_t> causes;
   for (const Refusal& refusal : refusals) {
@@ -29,6 +23,12 @@ std::map<Cause, uint32_t> Counted(const Refusals& refusals) {
 
 void Expect(bool holds, const std::string& otherwise) {
   if (!holds) throw Violation(otherwise);
+}
+
+Amounts Named(const State& state, const Totals& totals) {
+  Amounts amounts;
+  for (const Totals::Entry& entry : totals) amounts[state.resources[entry.resource].name] = entry.value;
+  return amounts;
 }
 
 void CheckBooks(const World& world, const State& state) {
@@ -100,6 +100,8 @@ void CheckNothingIsLeft(const State& state) {
   Expect(state.tasks.size() + state.nodes.size() + state.applications.size() == 0,
          "a task, node or application leaked");
   Expect(state.shapes.size() + state.identities.size() + state.resources.size() == 0, "a shared row leaked");
+  Expect(state.gangs.size() + state.groups.size() + state.seats.size() + state.gangs_by_application.size() == 0,
+         "a gang leaked");
   const Census& census = state.census;
   Expect(census.selections.size() + census.topologies.size() + census.regions.size() + census.tallies.size() +
                  census.tokens.size() + census.pools.size() + census.scopes.size() + census.selections_by_mark.size() +

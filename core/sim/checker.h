@@ -16,6 +16,8 @@ struct Violation : std::runtime_error {
 
 void Expect(bool holds, const std::string& otherwise);
 
+Amounts Named(const State& state, const Totals& totals);
+
 // The engine's nodes, tasks and sums are the world's.
 void CheckBooks(const World& world, const State& state);
 // At rest: each waiting ask was last told its true cause, and an explanation has the true counts.

@@ -17,12 +17,12 @@ std::string HolderOf(const Refusal& refusal) {
   return absl::StrCat("Queue ", refusal.queue);
 }
 
-std::string DescribeLimit(const Refusal& refusal) {
+std::string DescribeLimit(const Refusal& refusal, absl::string_view asker = "this pod") {
   const auto amount = [&](int64_t value) { return FormatAmount(refusal.subject, value); };
   const int64_t due = refusal.used < refusal.limit ? refusal.limit - refusal.used - refusal.available : 0;
   return absl::StrCat(HolderOf(refusal), " is at its limit for ", refusal.subject, ": ", amount(refusal.used), " of ",
                       amount(refusal.limit), " in use",
-                      due > 0 ? absl::StrCat(" and ", amount(due), " due to pods ahead") : "", ", this pod needs ",
+                      due > 0 ? absl::StrCat(" and ", amount(due), " due to pods ahead") : "", ", ", asker, " needs ",
                       amount(refusal.needed),
                       refusal.needed > refusal.limit ? ", which is more than the whole limit." : ".");
 }
@@ -104,6 +104,22 @@ std::string Describe(const Refusal& refusal) {
       return refusal.nearest_node.empty() ? absl::StrCat("Pod ", refusal.subject, " is ahead of it.")
                                           : absl::StrCat("The room on ", refusal.nearest_node, " is reserved for ",
                                                          refusal.subject, ", which is ahead of it.");
+    case Rule::kGangUnknown:
+      return absl::StrCat("Gang ", refusal.subject, " has not been declared for this application and group.");
+    case Rule::kGangIncomplete:
+      return absl::StrCat("Gang ", refusal.subject, " has ", refusal.available, " of the ", refusal.needed,
+                          " members that it needs to start.");
+    case Rule::kGangShort:
+      return absl::StrCat("Only ", refusal.available, " of the ", refusal.needed, " members of gang ", refusal.subject,
+                          " fit together", refusal.nearest_node.empty() ? "" : " within one ", refusal.nearest_node,
+                          ".");
+    case Rule::kGangAhead:
+      return absl::StrCat("Gang ", refusal.subject, " is ahead of it in line, and does not fit yet.");
+    case Rule::kGangFull:
+      return absl::StrCat("Gang ", refusal.subject, " has all the ", refusal.limit,
+                          " members of this kind that it may have.");
+    case Rule::kGangFailed:
+      return absl::StrCat("Gang ", refusal.subject, " found no room within its timeout, and has failed.");
     case Rule::kOthersSpread:
       return absl::StrCat(refusal.nodes, " would break a preempting pod's topology spread over ", refusal.subject);
   }
@@ -136,9 +152,14 @@ Refusals MostTelling(Refusals refusals) {
 std::string DescribeRefusals(const Refusals& refusals) {
   if (refusals.empty()) return "Nothing refuses it; it awaits its turn.";
   std::vector<std::string> sentences;
-  if (refusals.front().nodes > 0) sentences.push_back(DescribeNodes(refusals));
+  const auto gang = std::ranges::find(refusals, Rule::kGangShort, &Refusal::rule);
+  const bool of_gang = gang != refusals.end();
+  if (of_gang) sentences.push_back(Describe(*gang));
+  if (refusals.front().nodes > 0) sentences.push_back((of_gang ? "For the next, " : "") + DescribeNodes(refusals));
   for (const Refusal& refusal : refusals) {
-    if (refusal.nodes == 0) sentences.push_back(Describe(refusal));
+    if (refusal.nodes > 0 || refusal.rule == Rule::kGangShort) continue;
+    sentences.push_back(of_gang && refusal.rule == Rule::kResourceLimit ? DescribeLimit(refusal, "the gang")
+                                                                        : Describe(refusal));
   }
   return absl::StrJoin(sentences, " ");
 }
