@@ -36,7 +36,9 @@ std::string Describe(const ApiRequest& request) {
   if (path.back() == "events") {
     return absl::StrCat("event ", body["reason"].Text(), " on ", body["regarding"]["name"].Text());
   }
+  if (absl::StrContains(request.path, "/podgroups/")) return absl::StrCat("report ", body["status"]["phase"].Text());
   if (path.front() == "apis") return absl::StrCat("count to ", body["series"]["count"].Int());
+  if (path.at(2) == "nodes") return "patch node " + path.back();
   if (path.at(2) == "persistentvolumes")
     return absl::StrCat("give ", path.back(), " to ", body["spec"]["claimRef"]["name"].Text());
   if (path.at(4) == "persistentvolumeclaims") {
@@ -44,7 +46,10 @@ std::string Describe(const ApiRequest& request) {
                         body["metadata"]["annotations"][kSelectedNodeAnnotation].Text());
   }
   if (path.at(4) == "configmaps") return request.verb == Verb::kPost ? "create configmap" : "update configmap";
+  if (path.back() == "pods") return "create pod";
   const std::string& pod = path.at(5);
+  if (request.verb == Verb::kDelete) return "delete pod";
+  if (body["status"]["phase"].present()) return "fail " + pod;
   if (request.verb == Verb::kGet) return "get " + pod;
   if (path.back() == "binding") return absl::StrCat("bind ", pod, " to ", body["target"]["name"].Text());
   if (path.back() == "eviction") return (request.query.empty() ? "evict " : "try evicting ") + pod;
@@ -229,6 +234,7 @@ void Rig::Hear(const std::string& message) {
   for (const auto& it : update.nodes()) note("node ", it.name(), it.cordoned() ? " cordoned" : "");
   for (const auto& it : update.applications())
     note("application ", it.id(), it.user().empty() ? "" : " of ", it.user());
+  for (const auto& it : update.gangs()) note("gang ", it.id());
   for (const auto& it : update.allocations()) {
     note(it.application().empty() ? "foreign " : "allocation ", it.id(), " ", cpus_of_shape_.at(it.shape_id()), " on ",
          it.node(), it.end_time() == 0 ? "" : " ending");
@@ -239,6 +245,7 @@ void Rig::Hear(const std::string& message) {
     note(it.outdated() ? "outdated " : "fail ", it.ask_id(), " #", it.attempt(), ": ", it.reason());
   }
   for (const auto& id : update.releases()) note("release ", id);
+  for (const auto& id : update.removed_gangs()) note("remove gang ", id);
   for (const auto& id : update.removed_applications()) note("remove application ", id);
   for (const auto& name : update.removed_nodes()) note("remove node ", name);
   for (const uint64_t id : update.removed_shapes()) note("remove shape ", cpus_of_shape_.extract(id).mapped());

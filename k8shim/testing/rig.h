@@ -73,7 +73,8 @@ class Rig : private ApiClient, private Timers {
 
   // The API server: the requests that await an answer, as in "bind a to n1", "get a", "patch a",
   // "nominate a for n1", "evict a", "try evicting a", "event Preempted on a", "count to 2", "create configmap",
-  // "update configmap", "give volume to claim" or "provision claim on n1".
+  // "update configmap", "give volume to claim", "provision claim on n1", "fail a", "create pod", "delete pod", "patch
+  // node n1" or, for a PodGroup, "report Running".
   [[nodiscard]] Lines Requests() const;
   // The request must be one of those.
   [[nodiscard]] const ApiRequest& Request(const std::string& line) const;
