@@ -5,12 +5,14 @@ core's rules in capitals, and the shim's own causes in lower case.
 """
 
 import re
+import time
 from pathlib import Path
 
 import pytest
 
 from harness.api import NODES
 from harness.describe import explanation, wait_described
+from harness.gangs import gang, member, task, task_group
 from harness.objects import container, foreign_pod, node, pod, priority_class, queues_yaml
 from harness.storage import CLAIMS, DRIVER, claim, clear_storage, csi_node, mounts, storage_class, volume
 from harness.wait import wait_for
@@ -20,9 +22,10 @@ HOST = "kubernetes.io/hostname"
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 BUDGETS = "/apis/policy/v1/namespaces/default/poddisruptionbudgets"
 
-NOT_ON_KUBERNETES = {"APPLICATION_UNKNOWN": "The shim declares an application with its first pod, in one message."}
-NOT_ON_KUBERNETES |= {
-    f"GANG_{rule}": "No pod joins a gang." for rule in ("UNKNOWN", "INCOMPLETE", "SHORT", "AHEAD", "FULL", "FAILED")
+NOT_ON_KUBERNETES = {
+    "APPLICATION_UNKNOWN": "The shim declares an application with its first pod, in one message.",
+    "GANG_UNKNOWN": "The shim declares a gang before its members, and holds them back while it cannot describe it.",
+    "GANG_FAILED": "The shim fails such pods at once, so they tell it in their status. See test_gang_task_groups.py.",
 }
 SCENES = {}
 
@@ -231,6 +234,49 @@ def preemption(cluster, _):
     cluster.start()
     cluster.wait_refused("urgent", "reserved")
     cluster.create(on("n1", "behind", 2), on("n1", "crowding", 0, labels={"app": "crowd"}))
+
+
+@scene(
+    GANG_INCOMPLETE=("few", "has 1 of the 2 members"),
+    GANG_SHORT=("g1", "Only 1 of the 2 members"),
+    malformed_gang=("odd", "berth.dev/gang-size must be a whole number"),
+    missing_pod_group=("early", 'the PodGroup "later"'),
+    gang_rejected_by_the_core=("long-1", "Gang default/TaskGroups/long cannot be scheduled"),
+)
+def gangs(cluster, _):
+    cluster.create(
+        node("n1"),
+        member("few", 2, 1),
+        *gang("g", 2, 5),
+        member("odd", "many", 1),
+        pod("early", labels={"scheduling.x-k8s.io/pod-group": "later"}),
+        task("long-1", 1, "all", task_group("all", 1, 1, labels={"key": "x" * 513})),
+    )
+    cluster.start()
+
+
+@scene(GANG_AHEAD=("second", "is ahead of it in line"), GANG_FULL=("surplus", "that it may have"))
+def spark_jobs(cluster, _):
+    def driver(name, executor_cpu):
+        sizes = {"driver-cpu": 1, "driver-mem": "1Gi", "executor-cpu": executor_cpu, "executor-mem": "1Gi"}
+        annotations = {f"spark-{key}": str(value) for key, value in (sizes | {"executor-count": 1}).items()}
+        labels = {"spark-role": "driver", "spark-app-id": name}
+        return pod(name, labels=labels, annotations=annotations, nodeSelector={"resource_channel": "batch"})
+
+    def executor(name):
+        return pod(name, labels={"spark-role": "executor", "spark-app-id": "running"})
+
+    config = cluster.directory / "install.yml"
+    config.write_text("fifo: true\n")
+    cluster.configure_shim(cluster.plane.shim_kubeconfig, f"--spark-config={config}")
+    cluster.create(node("n1", labels={"resource_channel": "batch"}), driver("running", 1), executor("required"))
+    cluster.start()
+    cluster.wait_bound("required")
+    created = cluster.create(executor("surplus"), driver("first", 7))[1]["metadata"]["creationTimestamp"]
+    cluster.wait_refused("first")
+    # Kubernetes counts ages in whole seconds.
+    wait_for("the next second", lambda: time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()) > created)
+    cluster.create(driver("second", 1))
 
 
 @scene(PLACEMENT_FAILED=("a", "the API server refused the binding: 403 Forbidden"))

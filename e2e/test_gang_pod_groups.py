@@ -47,7 +47,7 @@ def test_spark_holds_its_min_resources_from_the_drivers_start_to_its_end(cluster
         return grouped(group, name, cpu, labels={"spark-app-selector": "pi", "spark-role": role})
 
     group = pod_group(kind, "pi-podgroup", minMember=1, minResources={"cpu": "7"})
-    cluster.create(node("n1", 4), node("n2", 3), spark("driver", 1, "driver"))
+    cluster.create(node("n1", 7), spark("driver", 1, "driver"))
     cluster.start()
     cluster.wait_refused("driver", 'the PodGroup "pi-podgroup"')
     cluster.create(group)

@@ -50,11 +50,13 @@ def test_two_gangs_do_not_each_hold_a_part(cluster):
     cluster.create(node("n1", 4))
     cluster.start()
     cluster.create(*(item for pair in zip(gang("g", 3, 1), gang("h", 3, 1), strict=True) for item in pair))
-    wait_all_bound(cluster, "g1", "g2", "g3")
-    cluster.wait_refused("h1", "1 of the 3")
-    assert len(cluster.bound()) == 3
-    cluster.delete("g1", "g2", "g3")
-    wait_all_bound(cluster, "h1", "h2", "h3")
+    wait_equal("the number of bound members", lambda: len(cluster.bound()), 3)
+    first = cluster.bound().keys()
+    (letter,) = {name[0] for name in first}
+    second = [f"{'h' if letter == 'g' else 'g'}{index}" for index in (1, 2, 3)]
+    cluster.wait_refused(second[0], "Only 1 of the 3")
+    cluster.delete(*first)
+    wait_all_bound(cluster, *second)
 
 
 def test_an_impossible_gang_blocks_nobody(cluster):
