@@ -80,7 +80,9 @@ def test_the_rules_of_a_group_apply_to_its_missing_members(cluster):
         affinity={"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": apart}},
     )
     special = {"labels": {"pool": "gpu"}, "taints": [{"key": "gpu", "effect": "NoSchedule"}]}
-    cluster.create(node("plain"), node("gpu1", **special), task("ray-head", 1, "head", task_group("head", 1, 1), workers))
+    cluster.create(
+        node("plain"), node("gpu1", **special), task("ray-head", 1, "head", task_group("head", 1, 1), workers)
+    )
     cluster.start()
     cluster.wait_refused("ray-head", "of the 3 members")
     cluster.create(node("gpu2", **special))

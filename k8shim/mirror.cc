@@ -118,6 +118,7 @@ void Mirror::OnBudgetChanged(const std::string& id, const Budget* budget) {
 }
 
 void Mirror::OnPriorityClassChanged(const std::string& name) {
+  for (const auto& [id, gang] : parts_.gangs.all()) parts_.gangs.Review(id);
   if (!parts_.feed) return;
   for (const PodPtr& pod : parts_.cache.Pods()) {
     if (pod->priority_class != nullptr && *pod->priority_class == name) Reconcile(pod);
