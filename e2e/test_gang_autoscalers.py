@@ -1,7 +1,10 @@
 """What autoscalers, which see only pods and nodes, are shown of gangs."""
 
+import pytest
+
 from harness.api import NODES, PODS
 from harness.cluster import scheduled_condition
+from harness.control_plane import SHIM_GROUP
 from harness.gangs import task, task_group
 from harness.objects import node, queues_yaml
 from harness.wait import wait_equal
@@ -9,6 +12,17 @@ from harness.wait import wait_equal
 AUTOSCALER = "cluster-autoscaler.kubernetes.io/scale-down-disabled"
 KARPENTER = "karpenter.sh/do-not-disrupt"
 WORKERS = task_group("worker", 2, 4, nodeSelector={"pool": "big"}, tolerations=[{"key": "big", "operator": "Exists"}])
+
+
+@pytest.fixture
+def with_stand_ins(cluster):
+    """Only this option needs the right to create and delete pods."""
+    kubectl = cluster.plane.kubectl
+    kubectl("create", "role", "stand-ins", "--resource=pods", "--verb=create,delete")
+    kubectl("create", "rolebinding", "stand-ins", "--role=stand-ins", f"--group={SHIM_GROUP}")
+    cluster.configure_shim(cluster.plane.shim_kubeconfig, "--stand-in-pods")
+    yield
+    kubectl("delete", "role,rolebinding", "stand-ins")
 
 
 def head(app, **options):
@@ -41,10 +55,9 @@ def wait_annotations(cluster, name, *keys):
     wait_equal(f"the annotations of {name}", seen, set(keys))
 
 
-def test_stand_ins_show_what_is_missing_until_the_gang_is_admitted(cluster):
+def test_stand_ins_show_what_is_missing_until_the_gang_is_admitted(cluster, with_stand_ins):
     queues = "{name: default, submitacl: '*'}, {name: tiny, submitacl: '*', resources: {max: {cpu: 2}}}"
     cluster.set_config({"queues.yaml": queues_yaml(queues, "{name: provided}")})
-    cluster.configure_shim(cluster.plane.shim_kubeconfig, "--stand-in-pods")
     cluster.create(node("small", 2), head("over", labels={"queue": "root.tiny"}), head("job"))
     cluster.start()
     cluster.wait_refused("over-head", "root.tiny")
@@ -59,8 +72,7 @@ def test_stand_ins_show_what_is_missing_until_the_gang_is_admitted(cluster):
     assert cluster.bound() == {"job-head": "small"}
 
 
-def test_stand_ins_go_with_their_job_even_while_the_shim_is_down(cluster):
-    cluster.configure_shim(cluster.plane.shim_kubeconfig, "--stand-in-pods")
+def test_stand_ins_go_with_their_job_even_while_the_shim_is_down(cluster, with_stand_ins):
     cluster.create(node("small", 2), head("old"))
     cluster.start()
     wait_stand_ins(cluster, "old-head", "old-head")

@@ -18,7 +18,7 @@ def metrics(cluster):
     status, page = cluster.shim.get("/metrics")
     assert status == 200
     samples = [line.rpartition(" ") for line in page.splitlines() if not line.startswith("#")]
-    assert all(name.startswith("berth_k8shim_") for name, _, _ in samples)
+    assert all(name.startswith(("berth_k8shim_", "foundry_spark_scheduler_")) for name, _, _ in samples)
     return {name.removeprefix("berth_k8shim_"): float(value) for name, _, value in samples}
 
 

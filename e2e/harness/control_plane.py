@@ -41,9 +41,7 @@ SHIM_RULES = [
     {"apiGroups": _POD_GROUP_APIS, "resources": ["podgroups/status"], "verbs": ["patch"]},
     # For a Volcano CRD that has no status subresource.
     {"apiGroups": ["scheduling.volcano.sh"], "resources": ["podgroups"], "verbs": ["patch"]},
-    # For --protect-reserved-nodes, and for --stand-in-pods.
     {"apiGroups": [""], "resources": ["nodes"], "verbs": ["patch"]},
-    {"apiGroups": [""], "resources": ["pods"], "verbs": ["create", "delete"]},
     {
         "apiGroups": ["sparkscheduler.palantir.com"],
         "resources": ["resourcereservations"],
