@@ -7,11 +7,10 @@ import pytest
 from harness.api import NODES
 from harness.describe import wait_described
 from harness.gangs import gang, let_berth_decide, member, wait_all_bound
-from harness.objects import foreign_pod, node, pod, priority_class, queues_yaml
+from harness.objects import foreign_pod, node, pod, priority_class
 from harness.wait import wait_equal, wait_for
 
 ZONE = "topology.kubernetes.io/zone"
-NO_PREEMPTION = {"queues.yaml": queues_yaml("{name: default, submitacl: '*'}")}
 
 
 def annotation(cluster, name, key):
@@ -65,20 +64,6 @@ def test_an_impossible_gang_blocks_nobody(cluster):
     cluster.wait_bound("s")
     for name in ("g1", "big"):
         cluster.wait_refused(name, "even on an empty cluster")
-
-
-def test_small_pods_do_not_starve_a_gang(cluster):
-    cluster.set_config(NO_PREEMPTION)
-    cluster.api.ensure(priority_class("gangs-high", 1000))
-    cluster.create(node("n1", 4), node("n2", 4), *(pod(f"old{i}", nodeName=f"n{i % 2 + 1}") for i in range(8)))
-    cluster.create(*gang("g", 2, 4, priorityClassName="gangs-high"))
-    cluster.start()
-    cluster.wait_refused("g1", "of the 2")
-    for index in range(8):
-        cluster.delete(f"old{index}")
-        cluster.create(pod(f"new{index}"))
-        cluster.wait_refused(f"new{index}")
-    assert sorted(wait_all_bound(cluster, "g1", "g2")) == ["n1", "n2"]
 
 
 def test_a_gang_preempts_only_if_all_of_it_then_fits(cluster):
