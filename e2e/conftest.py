@@ -6,6 +6,7 @@ from harness.berth import Core
 from harness.cluster import Cluster
 from harness.control_plane import ControlPlane
 from harness.gateway import Gateway
+from harness.spark import Spark
 
 
 @pytest.fixture(scope="session")
@@ -32,6 +33,13 @@ def gateway(cluster):
         yield between
         assert not cluster.shim.crashed, cluster.shim.log_tail()
         cluster.shim.kill()
+
+
+@pytest.fixture
+def spark(cluster):
+    """The cluster's Berth as the scheduler of Spark jobs, with their CRDs installed."""
+    cluster.plane.install_crds("resourcereservations.yaml", "demands.yaml")
+    return Spark(cluster)
 
 
 @pytest.fixture

@@ -78,7 +78,7 @@ def holds_room(pod: Json) -> bool:
 
 
 def is_ours(pod: Json) -> bool:
-    return bool(pod["spec"]["schedulerName"] == "berth")
+    return pod["spec"]["schedulerName"] in ("berth", "spark-scheduler")
 
 
 def holders(node: Json, pods: Iterable[Json]) -> list[Json]:

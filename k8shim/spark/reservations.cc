@@ -1,6 +1,7 @@
 #include "k8shim/spark/reservations.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "k8shim/spark/members.h"
@@ -16,10 +17,10 @@ bool BelongsTo(const Reservation* reservation, const Pod& driver) {
 }
 
 // The stored layout gives the slots their names, so they outlast a restart, and a write on stale news meets a conflict.
-Layout UpdatedLayout(const Gang& gang, const Pod& driver, const Job& job, Layout layout) {
-  layout.driver.pod = driver.name;
-  if (driver.bound()) {
-    layout.driver.node = driver.node;
+Layout UpdatedLayout(const Gang& gang, const std::string* driver_node, const Job& job, Layout layout) {
+  layout.driver.pod = DriverOf(&gang)->name;
+  if (driver_node != nullptr) {
+    layout.driver.node = *driver_node;
   } else if (const Slots slots = StatusOf(gang, kDriver).slots; !slots.empty()) {
     layout.driver.node = slots.begin()->first;
   }
@@ -31,8 +32,9 @@ Layout UpdatedLayout(const Gang& gang, const Pod& driver, const Job& job, Layout
 
 }  // namespace
 
-Reservations::Reservations(const Context& context)
+Reservations::Reservations(const Context& context, AnsweredNode answered_node)
     : context_(context),
+      answered_node_(std::move(answered_node)),
       store_(context, {.path = kReservationsPath,
                        .task = "write a ResourceReservation",
                        .read = ReadReservation,
@@ -73,7 +75,8 @@ std::optional<ApiRequest> Reservations::Compose(const std::string& space, const 
   }
   // A new object gets a creation time of its own, which recovery takes for the job's start.
   if (stored != nullptr && !current) return DeleteReservation(stored->metadata);
-  const Layout layout = UpdatedLayout(*gang, *driver, *job, current ? stored->layout : Layout());
+  const std::string* driver_node = driver->bound() ? &driver->node : answered_node_(*driver);
+  const Layout layout = UpdatedLayout(*gang, driver_node, *job, current ? stored->layout : Layout());
   if (layout.driver.node.empty()) return std::nullopt;
   if (current && layout == stored->layout && stored->metadata.written_by_berth) return std::nullopt;
   return WriteReservation(name, *driver, *job, layout, current ? &stored->metadata : nullptr);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -13,7 +14,10 @@ namespace berth::k8shim::spark {
 // Shows each started job's slots in a ResourceReservation, and reads them back after a restart.
 class Reservations final : public GangObserver {
  public:
-  explicit Reservations(const Context& context);
+  // The node that kube-scheduler has been given for a waiting driver, or null.
+  using AnsweredNode = std::function<const std::string*(const Pod&)>;
+
+  Reservations(const Context& context, AnsweredNode answered_node);
 
   // As for Dialect::Recall.
   [[nodiscard]] std::optional<GangStatus> Recall(const Gang& gang) const;
@@ -29,6 +33,7 @@ class Reservations final : public GangObserver {
                                                   const Reservation* stored) const;
 
   const Context context_;
+  const AnsweredNode answered_node_;
   Store<Reservation> store_;
 };
 

@@ -20,8 +20,9 @@ const char* OutcomeOf(const Pod& pod, const Gang& gang, const Condition& why) {
   if (gang.spec == nullptr || why.reason == kReasonRejected) return "failure-internal";
   if (gang.status.behind_older_gang) return "failure-earlier-driver";
   if (why.reason == kReasonUnschedulable || gang.status.needs_nodes) return "failure-fit";
-  const bool full = !IsSparkDriver(pod) && StatusOf(gang, kExecutor).placed >= gang.spec->groups.back().max;
-  return full ? "failure-unbound" : "failure-other";
+  // Either count may lag.
+  const size_t executors = std::max<size_t>(StatusOf(gang, kExecutor).placed, gang.bound > 0 ? gang.bound - 1 : 0);
+  return !IsSparkDriver(pod) && executors >= gang.spec->groups.back().max ? "failure-unbound" : "failure-other";
 }
 
 }  // namespace
