@@ -28,6 +28,12 @@ ABSL_FLAG(
     "What each application's asks carry: none; required (host anti-affinity and zone spread); preferred (the same "
     "as preferences, and a preferred zone); own (required, and a size and an anti-affinity term of each ask's own).");
 ABSL_FLAG(std::vector<std::string>, settings, {}, "Settings for the core, such as event.trackingEnabled=false.");
+ABSL_FLAG(bool, gangs, false, "Make each application's asks one gang.");
+ABSL_FLAG(int, impossible_gangs, 0, "How many gangs that cannot fit are declared beforehand, of as many shapes.");
+ABSL_FLAG(int, blocked_gangs, 0, "The same for gangs that would fit if their nodes were not in use.");
+ABSL_FLAG(bool, churn, false,
+          "Release every ask once it is placed, so that room is freed all the time, and add the node that waiting "
+          "gangs want.");
 ABSL_FLAG(int, running, 0, "How many foreign allocations, with labels of their own, are on the nodes beforehand.");
 
 namespace berth {
@@ -124,13 +130,47 @@ void AddAsk(int index, v1::Update& update) {
   ask.set_name(workload::PodName(application, index));
   ask.set_namespace_(NamespaceOf(application));
   ask.mutable_labels()->insert({{"app", ask.application()}, {"role", "executor"}});
+  if (absl::GetFlag(FLAGS_gangs)) ask.set_gang(ask.application());
   if (absl::GetFlag(FLAGS_rules) == "own") MakeUnlikeAnyOther(index, application, ask);
+}
+
+void AddGang(int application, v1::Update& update) {
+  v1::Gang& gang = *update.add_gangs();
+  gang.set_id(workload::ApplicationName(application));
+  gang.set_application(gang.id());
+  gang.add_groups()->set_min(absl::GetFlag(FLAGS_asks) / absl::GetFlag(FLAGS_applications));
+}
+
+// The only node with accelerators, which has half of them in use.
+void AddAcceleratorNode(v1::Update& update) {
+  v1::Node& node = *update.add_nodes();
+  node.set_name("accelerators");
+  node.mutable_capacity()->insert({{"accelerator", "64"}, {"memory", "1Ti"}});
+  v1::Allocation& allocation = *update.add_allocations();
+  allocation.set_id("training");
+  allocation.set_application(workload::ApplicationName(0));
+  allocation.set_node(node.name());
+  allocation.mutable_resources()->insert({"accelerator", "32"});
+}
+
+// It is ahead of the asks in their queue.
+void AddWaitingGang(int index, v1::Update& update) {
+  v1::Gang& gang = *update.add_gangs();
+  gang.set_id(absl::StrCat("waiting-", index));
+  gang.set_namespace_(NamespaceOf(index));
+  gang.set_priority(1);
+  gang.mutable_preemption()->set_never_preempts(true);
+  v1::GangGroup& group = *gang.add_groups();
+  group.set_min(index < absl::GetFlag(FLAGS_impossible_gangs) ? 100 : 50);
+  group.mutable_resources()->insert({{"accelerator", "1"}, {"memory", absl::StrCat(1024 + index, "Mi")}});
 }
 
 std::deque<v1::Update> MakeSnapshot() {
   std::deque<v1::Update> updates(1);
   updates.back().mutable_hello()->set_epoch(1);
   updates.back().mutable_hello()->set_shim("drive");
+  // Or the core would place everything before it heard of a release.
+  if (absl::GetFlag(FLAGS_churn)) updates.back().mutable_hello()->set_max_unconfirmed(kItemsPerMessage);
   if (absl::GetFlag(FLAGS_queue_tree)) updates.back().mutable_configuration()->set_queues_yaml(workload::QueueTree());
   for (const std::string& setting : absl::GetFlag(FLAGS_settings)) {
     const std::pair<std::string, std::string> parts = absl::StrSplit(setting, '=');
@@ -143,6 +183,9 @@ std::deque<v1::Update> MakeSnapshot() {
   add(absl::GetFlag(FLAGS_running), AddRunning);
   add(absl::GetFlag(FLAGS_applications), AddApplication);
   add(absl::GetFlag(FLAGS_applications), AddShape);
+  if (absl::GetFlag(FLAGS_gangs)) add(absl::GetFlag(FLAGS_applications), AddGang);
+  if (absl::GetFlag(FLAGS_churn)) AddAcceleratorNode(updates.back());
+  add(absl::GetFlag(FLAGS_impossible_gangs) + absl::GetFlag(FLAGS_blocked_gangs), AddWaitingGang);
   add(absl::GetFlag(FLAGS_asks), AddAsk);
   updates.back().set_snapshot_complete(true);
   return updates;
@@ -182,6 +225,7 @@ int Drive() {
       v1::Confirmation& confirmation = *answer.add_confirmations();
       confirmation.set_ask_id(placement.ask_id());
       confirmation.set_attempt(placement.attempt());
+      if (absl::GetFlag(FLAGS_churn)) answer.add_releases(placement.ask_id());
     }
     placed += decisions.placements_size();
     const std::scoped_lock lock(mutex);

@@ -30,13 +30,6 @@ constexpr uint64_t kEffortPerClaim = 150;
 // Slots that a member's fixed rules allow, before it is sought room anywhere.
 constexpr int kMostSlotsToTry = 64;
 
-bool Covers(const Resources& room, const Resources& request) {
-  return std::ranges::all_of(request, [&](const Amount& need) {
-    const Amount* held = FindAmount(room, need.resource);
-    return held != nullptr && held->value >= need.value;
-  });
-}
-
 class Usher {
  public:
   Usher(Books& books, GangId id, Effort& effort)
@@ -190,7 +183,6 @@ class Usher {
     if (from && from != node)
       RecordForGang(state_, slot, events::Change::kSet, Detail::kSlotMoved, "to " + state_.nodes[node].name);
     RemoveProxy(books_, slot);
-    ++state_.groups[group].claimed;
     PlaceAsk(books_, member, node, group == gang_.own ? Role::kSurplus : Role::kRequired);
     RecordForGang(state_, member, events::Change::kRemove, Detail::kSlotClaimed, name);
     return true;
@@ -204,20 +196,6 @@ class Usher {
   Scene scene_;
   std::optional<NodeSet> domain_;
 };
-
-void LetLoose(Books& books, GroupId group) {
-  const State& state = books.state;
-  int64_t room = RoomBelowMax(state, group);
-  for (; room < 0 && state.roster.Count(group, Role::kLoose) > 0; ++room) {
-    SetRole(books, state.roster.Of(group, Role::kLoose).back(), Role::kHeld);
-  }
-  if (room <= 0) return;
-  std::vector<TaskId> members = state.roster.Of(group, Role::kHeld);
-  std::erase_if(members, [&](TaskId member) { return books.retries.ReasonOf(member) != nullptr; });
-  SortMembers(state, members);
-  members.resize(std::min<size_t>(members.size(), room));
-  for (const TaskId member : members) SetRole(books, member, Role::kLoose);
-}
 
 }  // namespace
 

@@ -171,6 +171,20 @@ int64_t RoomBelowMax(const State& state, GroupId group) {
   return room;
 }
 
+void LetLoose(Books& books, GroupId group) {
+  const State& state = books.state;
+  int64_t room = RoomBelowMax(state, group);
+  for (; room < 0 && state.roster.Count(group, Role::kLoose) > 0; ++room) {
+    SetRole(books, state.roster.Of(group, Role::kLoose).back(), Role::kHeld);
+  }
+  if (room <= 0) return;
+  std::vector<TaskId> members = state.roster.Of(group, Role::kHeld);
+  std::erase_if(members, [&](TaskId member) { return books.retries.ReasonOf(member) != nullptr; });
+  SortMembers(state, members);
+  members.resize(std::min<size_t>(members.size(), room));
+  for (const TaskId member : members) SetRole(books, member, Role::kLoose);
+}
+
 void AgeSlots(Books& books) {
   State& state = books.state;
   while (const TaskId slot = books.gangs.slot_ends.PopDue(books.now)) {

@@ -1,4 +1,4 @@
-// How many slots a started gang has, and of what size.
+// How many slots and loose members a gang has once it no longer waits.
 #pragma once
 
 #include "core/engine/books.h"
@@ -17,6 +17,9 @@ void SizeSpareSlots(Books& books, GangId gang);
 
 // How many more of the group's members may be placed or loose. Negative if too many are.
 [[nodiscard]] int64_t RoomBelowMax(const State& state, GroupId group);
+
+// Lets held members into the backlog, or takes loose ones out, as the maximum has it.
+void LetLoose(Books& books, GroupId group);
 
 // Gives up the slots whose time is over.
 void AgeSlots(Books& books);

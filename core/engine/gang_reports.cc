@@ -66,7 +66,7 @@ Refusals ExplainHeldMember(const State& state, GroupId id) {
   const Group& group = state.groups[id];
   const Gang& gang = state.gangs[group.gang];
   if (!group.declared) return {{Rule::kGangUnknown, gang.name}};
-  if (gang.state != GangState::kStarted) return gang.refusals;
+  if (gang.state == GangState::kWaiting || gang.state == GangState::kFailed) return gang.refusals;
   if (!group.spec.max) return {};
   return {{.rule = Rule::kGangFull, .subject = gang.name, .limit = *group.spec.max}};
 }

@@ -114,7 +114,7 @@ void SettleState(Books& books, GangId id, Effort& effort) {
   SizeSpareSlots(books, id);
   if (gang.state == GangState::kWaiting) QueueIfComplete(books, id);
   if (gang.state == GangState::kDissolved) {
-    for (const GroupId group : gang.groups) SetRoles(books, group, Role::kHeld, Role::kLoose);
+    for (const GroupId group : gang.groups) LetLoose(books, group);
   }
   if (gang.state != GangState::kStarted) return;
   BalanceSlots(books, id);

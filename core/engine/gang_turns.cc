@@ -55,7 +55,6 @@ void Start(Books& books, GangId id, const Lineup& lineup, const Layout& layout, 
   for (size_t i = 0; i < layout.nodes.size(); ++i) {
     const Place& place = lineup.places()[i];
     if (place.member) {
-      ++state.groups[place.group].claimed;
       PlaceAsk(books, place.member, layout.nodes[i], Role::kRequired);
     } else {
       AddSlot(books, place.group, place.shape, place.identity, layout.nodes[i], SlotEnd(gang, books.now));

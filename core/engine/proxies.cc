@@ -35,6 +35,7 @@ TaskId AddProxy(Books& books, GroupId group, Role role, ShapeId shape, IdentityI
                      .opted_out = gang.spec.preemption.opted_out};
   task.phase = role == Role::kSlot ? Phase::kAllocated : Phase::kWaiting;
   task.role = role;
+  task.placeholder = true;
   ++state.shapes[shape].users;
   ++state.identities[identity].users;
   state.census.identity_tasks.Add(identity, id);

@@ -85,6 +85,7 @@ void Rewrite(Books& books, TaskId id, TaskSpec& spec, ApplicationId application)
   task.preemption = spec.preemption;
   task.display_name = std::move(spec.name);
   task.node_owned = spec.node_owned;
+  task.placeholder = spec.placeholder;
   state.application_tasks.Remove(id);
   if (application) state.application_tasks.Add(application, id);
   if (books.in_snapshot && !spec.reserved_node.empty())
@@ -174,6 +175,7 @@ void PlaceAsk(Books& books, TaskId id, NodeId node, Role role) {
     row.attempt = ++state.last_attempt;
   });
   const Application& application = state.applications[task.application];
+  if (role == Role::kRequired && !task.placeholder) ++state.groups[task.group].claimed;
   if (application.blocked_by) RecordBlock(state, task.application, std::nullopt);
   RecordTaskChange(state, task, before, TaskFacts(task));
   CountPlacement(state, application.queue, Sum{books.now} - task.create_time);

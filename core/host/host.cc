@@ -134,6 +134,7 @@ Nanos Host::Work(Nanos now) {
       hosted.partition.Work(now);
       Flush(hosted, now);
     }
+    if (hosted.peer != nullptr) next = std::min(next, hosted.peer->OnTurn(now));
     if (hosted.peer != nullptr && !hosted.partition.HasWork(now)) hosted.peer->OnIdle();
     next = std::min(next, hosted.partition.HasWork(now) ? now : hosted.partition.NextDeadline());
   }

@@ -18,6 +18,8 @@ class Peer {
   virtual void Send(Decisions decisions) = 0;
   // While this is false the partition decides nothing, so that a slow reader cannot fill the core's memory.
   [[nodiscard]] virtual bool CanSend() const = 0;
+  // After each of the partition's turns, for a peer with deadlines of its own. Returns the next.
+  virtual Nanos OnTurn(Nanos /*now*/) { return kNever; }
   // The partition has done all that it can for now.
   virtual void OnIdle() = 0;
   // Another stream took the partition. The peer is already detached.

@@ -145,6 +145,7 @@ struct TaskSpec {
   Nanos end_time = 0;
   std::string gang;
   std::string group;
+  bool placeholder = false;  // It only holds room for other work. No decision reads this.
 };
 
 struct Confirmation {

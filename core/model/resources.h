@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <utility>
@@ -29,6 +30,13 @@ inline const Amount* FindAmount(const Resources& amounts, ResourceId resource) {
     if (amount.resource == resource) return &amount;
   }
   return nullptr;
+}
+
+inline bool Covers(const Resources& room, const Resources& request) {
+  return std::ranges::all_of(request, [&](const Amount& need) {
+    const Amount* held = FindAmount(room, need.resource);
+    return held != nullptr && held->value >= need.value;
+  });
 }
 
 // A sum of amounts. It has 128 bits, so that no number of 64-bit amounts overflows it and subtracting is exact.

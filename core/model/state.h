@@ -182,6 +182,7 @@ struct Task {
   Phase phase = Phase::kWaiting;
   Role role = Role::kPlain;
   bool node_owned = false;
+  bool placeholder = false;
   uint8_t failures = 0;
 };
 

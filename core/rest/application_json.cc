@@ -7,6 +7,7 @@
 #include "absl/strings/match.h"
 #include "absl/time/clock.h"
 #include "core/queues/accounts.h"
+#include "core/rest/gang_json.h"
 #include "core/rest/task_json.h"
 #include "core/rest/yunikorn_json.h"
 #include "core/text/refusal_text.h"
@@ -27,6 +28,7 @@ struct ApplicationCopy {
   std::vector<std::string> requests;
   std::vector<std::string> allocations;
   std::vector<std::string> reservations;
+  GangsJson gangs;
   int32_t top_priority = std::numeric_limits<int32_t>::min();
 };
 
@@ -43,6 +45,7 @@ std::deque<ApplicationCopy> CopyLive(PartitionReader& reader, const std::vector<
                        .life = application.life,
                        .queue = application.queue ? state.queues[application.queue].name : "",
                        .refusal = application.refusal}});
+    copies.back().gangs = DescribeGangs(state, application.name);
     return state.application_tasks.Of(id);
   };
   const auto on_task = [&](const State& state, TaskId id) {
@@ -68,7 +71,8 @@ std::deque<ApplicationCopy> CopyLive(PartitionReader& reader, const std::vector<
 std::deque<ApplicationCopy> CopyFinished(PartitionReader& reader, Stage stage) {
   std::deque<ApplicationCopy> copies;
   reader.VisitFinished(kRowsToCopy, [&](const FinishedApplication& finished) {
-    if (finished.life.stage == stage) copies.push_back({finished});
+    if ((finished.life.stage == Stage::kFailed ? Stage::kCompleted : finished.life.stage) == stage)
+      copies.push_back({finished});
   });
   return copies;
 }
@@ -102,6 +106,8 @@ void Write(JsonWriter& json, const ApplicationCopy& copy, absl::string_view part
   WriteIfSet(json, "groups", GroupsOf(spec));
   if (copy.facts.refusal) json.Key("rejectedMessage").String(DescribeRefusals({*copy.facts.refusal}));
   WriteStateLog(json, life.changes);
+  WriteRawIfSet(json, "placeholderData", copy.gangs.groups);
+  WriteRawIfSet(json, "gangs", copy.gangs.gangs);
   WriteIfTrue(json, "hasReserved", !copy.reservations.empty());
   WriteIfSet(json, "reservations", copy.reservations);
   WriteIfSet(json, "maxRequestPriority", copy.top_priority);

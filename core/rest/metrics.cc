@@ -72,7 +72,8 @@ void AddQueue(MetricsPage& page, const std::string& path, const QueueCopy& queue
   if (!queue.is_leaf) return;
   const QueueCounters& counters = queue.counters;
   AddStages(page, "yunikorn_queue_app", labels,
-            {Stage::kNew, Stage::kAccepted, Stage::kRunning, Stage::kCompleting, Stage::kCompleted},
+            {Stage::kNew, Stage::kAccepted, Stage::kRunning, Stage::kCompleting, Stage::kCompleted, Stage::kFailing,
+             Stage::kFailed},
             queue.applications);
   page.Counter("yunikorn_queue_app_total", "Applications that have ended.", With(labels, "state", "completed"),
                counters.completed_applications);
@@ -110,7 +111,7 @@ void AddPartition(MetricsPage& page, PartitionReader& reader) {
   for (const auto& [path, queue] : CopyQueues(reader, applications))
     AddQueue(page, path, queue, With(labels, "queue", path));
   AddStages(page, "yunikorn_scheduler_application_total", labels,
-            {Stage::kRunning, Stage::kCompleting, Stage::kCompleted}, applications);
+            {Stage::kRunning, Stage::kCompleting, Stage::kCompleted, Stage::kFailing, Stage::kFailed}, applications);
 
   std::map<std::string, double> nodes = {{"active", 0}, {"draining", 0}};
   reader.VisitAll(&State::nodes, kRowsToCount, [&](const State& state, NodeId id) {

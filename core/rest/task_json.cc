@@ -40,6 +40,8 @@ void BeginTask(JsonWriter& json, const State& state, TaskId id) {
   if (!task.application) return;
   WriteIfSet(json, "requestTime", task.create_time);
   json.Key("applicationId").String(YuniKornId(state.applications[task.application]));
+  WriteIfTrue(json, "placeholder", task.placeholder);
+  if (task.group) WriteIfSet(json, "taskGroupName", state.groups[task.group].spec.name);
   WriteIfTrue(json, "originator", task.preemption.originator);
 }
 

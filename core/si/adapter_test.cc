@@ -50,7 +50,7 @@ TEST_F(SiTest, RejectsEachBadAllocationAndPlacesTheRest) {
       {AskText("x", "a", 0), "all zero"},
       {"allocations {applicationID: 'x' allocationKey: 'a'}", "must not be empty or all zero"},
       {AskText("x", "a", -1), "vcore is negative"},
-      {AskText("x", "a", 1, "placeholder: true taskGroupName: 'g'"), "gangs are not supported"},
+      {AskText("x", "a", 1, "placeholder: true"), "a placeholder needs one"},
       {AskText("", "a", 1, Tag("foreign", "default")), "needs one"},
       {AskText("x", "a", 1, Tag("kubernetes.io/label/k", std::string(513, 'v'))), "513 bytes"},
   };
@@ -67,7 +67,7 @@ TEST_F(SiTest, RejectsBadApplicationsAndNodes) {
       {AppText("z", "partitionName: 'west'"), "unknown partition"},
       {"new {applicationID: 'z'}", "ugi.user: must not be empty"},
       {"new {applicationID: 'z' ugi {user: 'a b' groups: 'g'}}", "not a valid user name"},
-      {AppText("z", Amounts("placeholderAsk", 1)), "gangs are not supported"},
+      {AppText("z", Amounts("placeholderAsk", -1)), "placeholderAsk: vcore is negative"},
       {AppText("z", Entry("tags", "namespace", "a b")), "root.a b"},
   };
   for (const auto& [bad, reason] : cases) EXPECT_THAT(Apps(bad), ElementsAre(HasSubstr(reason)));

@@ -56,6 +56,15 @@ class Registration::Hold final : public Peer {
   }
 
   [[nodiscard]] bool CanSend() const override { return registration_.listener_.CanSend(); }
+  Nanos OnTurn(Nanos now) override {
+    if (!partition_) return kNever;
+    if (partition_->NextDeadline() <= now) {
+      partition_->AdvanceJobs(now);
+      registration_.listener_.OnProgress();
+    }
+    return partition_->NextDeadline();
+  }
+
   void OnIdle() override { registration_.listener_.OnProgress(); }
 
   void OnReplaced(absl::Status /*reason*/) override {

@@ -26,6 +26,11 @@ const char* EventLeadingTo(Stage stage) {
     case Stage::kCompleting:
     case Stage::kCompleted:
       return "completeApplication";
+    case Stage::kResuming:
+    case Stage::kFailing:
+      return "ResourceReservationTimeout";
+    case Stage::kFailed:
+      return "failApplication";
     case Stage::kExpired:
       return "expireApplication";
     default:
@@ -41,7 +46,8 @@ SiPartition::SiPartition(Host& host, const std::string& name, const std::string&
       wire_name_(absl::StrCat("[", rm_id, "]", name)),
       state_(host.Find(name)->state()),
       out_(out),
-      names_(state_) {}
+      names_(state_),
+      placeholders_(state_) {}
 
 NodeId SiPartition::FindNode(const std::string& id) const {
   const NodeId node = state_.nodes.Find(id);
@@ -67,7 +73,10 @@ TaskSpec SiPartition::SpecOf(TaskId id) const {
           .labels = identity.labels,
           .node_owned = task.node_owned,
           .preemption = task.preemption,
-          .end_time = task.end_time};
+          .end_time = task.end_time,
+          .gang = task.group ? names_.ApplicationOf(id) : "",
+          .group = task.group ? state_.groups[task.group].spec.name : "",
+          .placeholder = task.placeholder};
 }
 
 absl::Status SiPartition::PutNode(NodeSpec spec, Nanos now) {
@@ -82,14 +91,31 @@ void SiPartition::PutTask(TaskSpec spec, Nanos now) {
   host_.Apply(name_, std::move(batch), now);
 }
 
-void SiPartition::Free(const std::vector<TaskId>& tasks, const std::string& message, Batch batch, Nanos now) {
+void SiPartition::Free(const std::vector<TaskId>& tasks, const std::string& message, Batch batch, Nanos now,
+                       bool replaced) {
   for (const TaskId id : tasks) {
     const Task& task = state_.tasks[id];
+    if (IsProxy(task.role)) continue;
+    if (const TaskId ask = placeholders_.Leave(id, replaced))
+      batch.tasks.emplace_back(SpecOf(ask)).group = names_.TaskGroupOf(ask);
     if (!message.empty() && task.node && task.application) SayReleased(id, si::v1::STOPPED_BY_RM, message);
     batch.releases.push_back(task.name);
     names_.Remove(id);
   }
+  for (const std::string& application : batch.removed_applications) placeholders_.RemoveApplication(application);
   host_.Apply(name_, std::move(batch), now);
+}
+
+void SiPartition::AdvanceJobs(Nanos now) {
+  while (std::optional<Placeholders::Steps> steps = placeholders_.NextSteps(now)) {
+    Batch batch{.removed_gangs = std::move(steps->removed_gangs)};
+    if (steps->gang) batch.gangs.push_back(*std::move(steps->gang));
+    for (const TaskId id : steps->replaced) SayReleased(id, si::v1::PLACEHOLDER_REPLACED, "a real ask takes its room");
+    for (const TaskId id : steps->timed_out) SayReleased(id, si::v1::TIMEOUT, "no real ask has taken its room");
+    for (const TaskId id : steps->dropped) SayReleased(id, si::v1::TIMEOUT, "its gang found no room in time");
+    for (const TaskId id : steps->loosened) batch.tasks.emplace_back(SpecOf(id)).gang.clear();
+    Free(steps->dropped, "", std::move(batch), now);
+  }
 }
 
 absl::Status SiPartition::UpdateNode(const NodeInfo& node, Nanos now) {
@@ -108,6 +134,7 @@ absl::Status SiPartition::UpdateNode(const NodeInfo& node, Nanos now) {
   if (!id) return absl::OkStatus();
   if (node.action() == NodeInfo::DECOMISSION) {
     Free(state_.node_tasks.Of(id), "its node was removed", {.removed_nodes = {node.nodeid()}}, now);
+    AdvanceJobs(now);
     return absl::OkStatus();
   }
   const NodeSpec old = state_.nodes[id].spec;
@@ -127,6 +154,7 @@ absl::Status SiPartition::AddApplication(const si::v1::AddApplicationRequest& ap
   if (FindApplication(id)) return absl::AlreadyExistsError("applicationID: the partition already has this application");
   ItemReader reader;
   ApplicationSpec spec = ReadApplication(application, reader);
+  GangTerms terms = ReadGangTerms(application, reader);
   if (!reader.ok()) return Problem(reader);
   // A user's rules must see that the tag is missing, but the built-in configuration has no rule to fall back on.
   const std::shared_ptr<const Config>& config = host_.partitions().at(name_).sources.config();
@@ -136,6 +164,7 @@ absl::Status SiPartition::AddApplication(const si::v1::AddApplicationRequest& ap
     RemoveApplication(id, now);
     return absl::FailedPreconditionError(DescribeRefusals({*refusal}));
   }
+  placeholders_.AddApplication(id, std::move(terms));
   si::v1::AcceptedApplication accepted;
   accepted.set_applicationid(id);
   out_.applications.Add(ApplicationResponse::kAcceptedFieldNumber, accepted);
@@ -166,11 +195,17 @@ absl::Status SiPartition::UpdateAllocation(const si::v1::Allocation& allocation,
     if (!had_node) changed.node = spec.node;
     spec = std::move(changed);
   } else {
+    if (spec.placeholder) {
+      if (absl::Status taken = placeholders_.Check(spec.application, allocation.taskgroupname()); !taken.ok())
+        return taken;
+    }
     spec.id = names_.Add(spec.application, spec.id, allocation.taskgroupname());
+    placeholders_.Join(spec, allocation.taskgroupname(), now);
   }
   const bool announce = !had_node && !spec.node.empty() && !spec.application.empty();
   PutTask(std::move(spec), now);
   if (announce) SayAllocated(names_.Find(allocation.applicationid(), allocation.allocationkey()));
+  AdvanceJobs(now);
   return absl::OkStatus();
 }
 
@@ -185,13 +220,17 @@ void SiPartition::Release(const si::v1::AllocationRelease& release, Nanos now) {
   if (type == si::v1::TIMEOUT) std::erase_if(tasks, [&](TaskId task) { return !state_.tasks[task].node; });
   const bool confirms =
       type == si::v1::TIMEOUT || type == si::v1::PREEMPTED_BY_SCHEDULER || type == si::v1::PLACEHOLDER_REPLACED;
-  if (!tasks.empty()) Free(tasks, confirms ? "" : "the resource manager released it", {}, now);
+  if (!tasks.empty())
+    Free(tasks, confirms ? "" : "the resource manager released it", {}, now,
+         type == si::v1::PLACEHOLDER_REPLACED && tasks.size() == 1);
+  AdvanceJobs(now);
 }
 
 void SiPartition::Hear(const Decisions& decisions) {
   for (const Rejection& rejection : decisions.rejections) {
     if (rejection.kind == Rejection::Kind::kNode) node_problem_ = rejection.reason;
   }
+  placeholders_.Hear(decisions, host_.now());
   Batch answer;
   for (const Placement& placement : decisions.placements) {
     SayAllocated(state_.tasks.Find(placement.ask));
@@ -210,7 +249,9 @@ void SiPartition::Hear(const Decisions& decisions) {
     // What expires is an earlier application of the same id.
     if (update.stage == Stage::kExpired && is_live) continue;
     SayUpdated(update);
-    if (update.stage == Stage::kCompleted && is_live) answer.removed_applications.push_back(update.application);
+    if (!is_live || (update.stage != Stage::kCompleted && update.stage != Stage::kFailed)) continue;
+    answer.removed_applications.push_back(update.application);
+    placeholders_.RemoveApplication(update.application);
   }
   if (answer.confirmations.empty() && answer.tasks.empty() && answer.removed_applications.empty()) return;
   host_.Apply(name_, std::move(answer), host_.now());
@@ -222,6 +263,7 @@ void SiPartition::SayAllocated(TaskId id) {
   allocated_.set_applicationid(names_.ApplicationOf(id));
   allocated_.set_nodeid(state_.nodes[task.node].name);
   allocated_.set_taskgroupname(names_.TaskGroupOf(id));
+  allocated_.set_placeholder(task.placeholder);
   allocated_.set_originator(task.preemption.originator);
   allocated_.mutable_preemptionpolicy()->set_allowpreemptself(!task.preemption.opted_out);
   allocated_.mutable_preemptionpolicy()->set_allowpreemptother(!task.preemption.never_preempts);

@@ -4,6 +4,7 @@
 
 #include "core/host/host.h"
 #include "core/si/outbox.h"
+#include "core/si/placeholders.h"
 #include "core/si/task_names.h"
 #include "core/si/translate.h"
 
@@ -26,6 +27,10 @@ class SiPartition {
 
   void Hear(const Decisions& decisions);
 
+  // Takes the steps that are due for applications with placeholders.
+  void AdvanceJobs(Nanos now);
+  [[nodiscard]] Nanos NextDeadline() const { return placeholders_.NextDeadline(); }
+
  private:
   [[nodiscard]] NodeId FindNode(const std::string& id) const;
   [[nodiscard]] ApplicationId FindApplication(const std::string& id) const;
@@ -35,7 +40,9 @@ class SiPartition {
   absl::Status PutNode(NodeSpec spec, Nanos now);
   void PutTask(TaskSpec spec, Nanos now);
   // Releases the tasks along with the batch. With a message, the allocations among them are reported as stopped.
-  void Free(const std::vector<TaskId>& tasks, const std::string& message, Batch batch, Nanos now);
+  // `replaced` says that they end for the real asks that they were paired with.
+  void Free(const std::vector<TaskId>& tasks, const std::string& message, Batch batch, Nanos now,
+            bool replaced = false);
 
   void SayAllocated(TaskId id);
   void SayReleased(TaskId id, si::v1::TerminationType type, const std::string& message);
@@ -47,6 +54,7 @@ class SiPartition {
   const State& state_;
   Outboxes& out_;
   TaskNames names_;
+  Placeholders placeholders_;
   AllocationReader allocation_reader_;
   std::string node_problem_;  // Why the engine refused the node that it was just given.
 

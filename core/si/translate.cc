@@ -129,10 +129,16 @@ ApplicationSpec ReadApplication(const si::v1::AddApplicationRequest& application
                        .queue = reader.Path("queueName", application.queuename()),
                        .tags = reader.ReadLabels("tags", tags)};
   ReadUser(application, spec, reader);
-  reader.Require(std::ranges::all_of(ReadAmounts("placeholderAsk", application.placeholderask(), reader), IsZero),
-                 "placeholderAsk", "gangs are not supported over si.v1");
   if (reader.ok()) spec.queue_quota = ReadQuota(tags);
   return spec;
+}
+
+GangTerms ReadGangTerms(const si::v1::AddApplicationRequest& application, ItemReader& reader) {
+  GangTerms terms{ReadAmounts("placeholderAsk", application.placeholderask(), reader),
+                  application.gangschedulingstyle() == "Hard",
+                  Clamp(Sum{application.executiontimeoutmilliseconds()} * (kSecond / 1000))};
+  std::erase_if(terms.total, IsZero);
+  return terms;
 }
 
 TaskSpec AllocationReader::Read(const si::v1::Allocation& allocation, ItemReader& reader) {
@@ -144,7 +150,6 @@ TaskSpec AllocationReader::Read(const si::v1::Allocation& allocation, ItemReader
                 .preemption = {.never_preempts = !allocation.preemptionpolicy().allowpreemptother(),
                                .opted_out = !allocation.preemptionpolicy().allowpreemptself(),
                                .originator = allocation.originator()}};
-  reader.Require(!allocation.placeholder(), "placeholder", "gangs are not supported over si.v1");
   reader.Text("taskGroupName", allocation.taskgroupname());
   if (!AtMost(kTags, allocation.allocationtags().size(), kMaxEntries, reader)) return task;
 
@@ -175,6 +180,7 @@ TaskSpec AllocationReader::Read(const si::v1::Allocation& allocation, ItemReader
     reader.Require(!task.node.empty(), "nodeID", "a foreign allocation needs one");
   } else {
     task.application = reader.Name("applicationID", allocation.applicationid());
+    task.placeholder = allocation.placeholder();
   }
   NamedAmounts request = ReadAmounts("resourcePerAlloc", allocation.resourceperalloc(), reader);
   reader.Require(!std::ranges::all_of(request, IsZero), "resourcePerAlloc", "must not be empty or all zero");

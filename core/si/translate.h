@@ -6,6 +6,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "core/model/inputs.h"
 #include "core/rpc/item_reader.h"
+#include "core/si/placeholders.h"
 #include "si/v1/si.pb.h"
 
 // Between si.v1's items and the engine's. A problem goes to the reader, and then the result means nothing.
@@ -19,6 +20,8 @@ NodeSpec ReadNode(const si::v1::NodeInfo& node, ItemReader& reader);
 bool IsForced(const si::v1::AddApplicationRequest& application);
 // The scope is empty if no tag names a namespace.
 ApplicationSpec ReadApplication(const si::v1::AddApplicationRequest& application, ItemReader& reader);
+
+GangTerms ReadGangTerms(const si::v1::AddApplicationRequest& application, ItemReader& reader);
 
 // Remembers recent shapes, since most asks repeat one.
 class AllocationReader {

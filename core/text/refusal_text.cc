@@ -116,6 +116,7 @@ std::string Describe(const Refusal& refusal) {
     case Rule::kGangAhead:
       return absl::StrCat("Gang ", refusal.subject, " is ahead of it in line, and does not fit yet.");
     case Rule::kGangFull:
+      if (refusal.limit == 0) return absl::StrCat("Gang ", refusal.subject, " lets no member of this kind start.");
       return absl::StrCat("Gang ", refusal.subject, " has all the ", refusal.limit,
                           " members of this kind that it may have.");
     case Rule::kGangFailed:

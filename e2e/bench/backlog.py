@@ -4,7 +4,7 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from bench.rules import ZONE, Rules, check_hard_rules, zone_name
+from bench.rules import BACKLOGS, ZONE, check_hard_rules, zone_name
 from harness import books, objects
 from harness.api import PODS, Api, Json
 
@@ -27,7 +27,7 @@ class Backlog:
     pods: list[Json]
 
 
-def create_backlog(api: Api, nodes: int, pods: int, applications: int, rules: Rules) -> Backlog:
+def create_backlog(api: Api, nodes: int, pods: int, applications: int, kind: str) -> Backlog:
     """Equal nodes, and waiting pods whose applications each have one size and one namespace."""
 
     def create_node(index: int) -> Json:
@@ -40,7 +40,10 @@ def create_backlog(api: Api, nodes: int, pods: int, applications: int, rules: Ru
         space = f"team-{app % NAMESPACES}"
         name = f"pod-{index:06}"
         pod = objects.pod(name, cpu, requests={"memory": memory}, namespace=space, application=f"app-{app}")
-        pod["spec"] |= rules(app, pod["metadata"]["labels"])
+        pod["spec"] |= BACKLOGS[kind](app, pod["metadata"]["labels"])
+        if kind == "gang":
+            gang = {"berth.dev/gang": f"app-{app}", "berth.dev/gang-size": str(pods // applications)}
+            pod["metadata"]["annotations"] = gang
         return api.create(pod)
 
     for index in range(NAMESPACES):

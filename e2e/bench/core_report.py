@@ -8,12 +8,21 @@ from bench.sizes import Sizes
 from bench.targets import Target
 from harness.table import print_table
 
-CORE_PARTS = ["core", "si", "queues", "rules", "shapes", "history"]
+CORE_PARTS = ["core", "si", "queues", "rules", "shapes", "history", "gangs"]
 
 _QUEUED_APPLICATIONS = ("--applications", "10000")
 
 # By the name of their row in the table.
 Runs = dict[str, CoreRun]
+
+
+def _medians(rounds: Sequence[Sequence[CoreRun]]) -> list[CoreRun]:
+    return [sorted(each, key=lambda run: run.rate)[len(each) // 2] for each in zip(*rounds, strict=True)]
+
+
+def _in_turns(sizes: Sizes, rounds: int, *flags: Sequence[str]) -> list[CoreRun]:
+    """For loads that differ by less than the machine's speed drifts."""
+    return _medians([[drive_once(sizes.nodes, sizes.asks, *each) for each in flags] for _ in range(rounds)])
 
 
 def _protocols(sizes: Sizes, runs: Runs, stock: Drain | None, with_si: bool) -> list[Target]:
@@ -68,7 +77,7 @@ def _history(sizes: Sizes, runs: Runs) -> list[Target]:
         )
         for _ in range(9)
     ]
-    off, on, stalled = (sorted(each, key=lambda run: run.rate)[len(each) // 2] for each in zip(*rounds, strict=True))
+    off, on, stalled = _medians(rounds)
     small, large = (
         drive_once(3 * sizes.nodes, 3 * sizes.asks, "--settings", f"event.ringBufferCapacity={capacity}")
         for capacity in (1, 10 * sizes.asks)
@@ -81,6 +90,22 @@ def _history(sizes: Sizes, runs: Runs) -> list[Target]:
         Target("The same with 100 stalled readers", stalled.rate / off.rate, 0.85),
         Target("150 MiB / the memory of a million records", 150 / per_million, 1),
     ]
+
+
+def _gangs(sizes: Sizes, runs: Runs) -> list[Target]:
+    targets = []
+    for size in (50, 5000):
+        jobs = ("--applications", str(max(sizes.asks // size, 1)))
+        plain, gangs = _in_turns(sizes, 5, jobs, (*jobs, "--gangs"))
+        runs |= {f"applications of {size:,}": plain, f"gangs of {size:,}": gangs}
+        targets.append(Target(f"The core's CPU, plain / in gangs of {size:,}", plain.cpu / gangs.cpu, 1 / 3))
+    kinds = ("impossible", "blocked")
+    alone, *beside = _in_turns(sizes, 9, ("--churn",), *(("--churn", f"--{kind}-gangs", "1000") for kind in kinds))
+    runs["with releases"] = alone
+    for kind, run in zip(kinds, beside, strict=True):
+        runs[f"with releases, 1,000 {kind} gangs"] = run
+        targets.append(Target(f"The core's rate, beside 1,000 {kind} gangs / alone", run.rate / alone.rate, 0.9))
+    return targets
 
 
 def measure_core(parts: Sequence[str], sizes: Sizes, stock: Drain | None) -> list[Target]:
@@ -96,6 +121,8 @@ def measure_core(parts: Sequence[str], sizes: Sizes, stock: Drain | None) -> lis
         targets.append(_shapes(sizes, runs))
     if "history" in parts:
         targets += _history(sizes, runs)
+    if "gangs" in parts:
+        targets += _gangs(sizes, runs)
     rows = [
         [name, f"{run.rate:,.0f}", f"{run.cpu_per_placement * 1e6:.2f}", f"{run.peak_mebibytes:.0f}"]
         for name, run in runs.items()

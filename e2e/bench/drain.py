@@ -9,7 +9,6 @@ from bench.backlog import check_drained, create_backlog
 from bench.contenders import Contender
 from bench.observer import pods_gaining
 from bench.quiet import count_writes, cpu_at_last_write, wait_idle
-from bench.rules import Rules
 from bench.usage import cpu_seconds, peak_mebibytes
 from harness.control_plane import ControlPlane
 from harness.process import Process
@@ -57,10 +56,10 @@ def _measure(plane: ControlPlane, processes: list[Process], pods: int) -> Drain:
     )
 
 
-def drain(contender: Contender, nodes: int, pods: int, applications: int, rules: Rules) -> Drain:
+def drain(contender: Contender, nodes: int, pods: int, applications: int, kind: str) -> Drain:
     """No kubelet runs, so the contender's writes are the only ones."""
     with ControlPlane() as plane:
-        backlog = create_backlog(plane.api, nodes, pods, applications, rules)
+        backlog = create_backlog(plane.api, nodes, pods, applications, kind)
         processes = contender(plane, backlog)
         try:
             result = _measure(plane, processes, pods)

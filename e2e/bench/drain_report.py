@@ -46,7 +46,7 @@ def measure_drains(contenders: Sequence[str], backlogs: Sequence[str], sizes: Si
         for name, contender in CONTENDERS.items():
             if backlog in backlogs and name in contenders and backlog in _RUNS_ON[name]:
                 print(f"{name}, {backlog}: {sizes.nodes} nodes, {sizes.pods} pods", flush=True)
-                runs[name] = drain(contender, sizes.nodes, sizes.pods, sizes.applications, BACKLOGS[backlog])
+                runs[name] = drain(contender, sizes.nodes, sizes.pods, sizes.applications, backlog)
         if runs:
             print()
             _show(backlog, runs)
@@ -70,7 +70,7 @@ def drain_targets(drains: Drains) -> list[Target]:
     plain, stock = drains["plain"].get("berth"), drains["plain"].get("kube-scheduler")
     if plain and stock:
         targets.append(Target("kube-scheduler's peak memory / Berth's", stock.peak_mebibytes / plain.peak_mebibytes, 2))
-    for backlog in ("required", "preferred"):
+    for backlog in ("gang", "required", "preferred"):
         if plain and (ruled := drains[backlog].get("berth")):
             targets.append(
                 Target(f"Berth's pods/s, {backlog} / plain", ruled.pods_per_second / plain.pods_per_second, 0.85)

@@ -44,7 +44,11 @@ def _preferred(application: int, labels: Json) -> Json:
     }
 
 
-BACKLOGS: dict[str, Rules] = {"plain": lambda *_: {}, "required": _required, "preferred": _preferred}
+def _none(*_: object) -> Json:
+    return {}
+
+
+BACKLOGS: dict[str, Rules] = {"plain": _none, "gang": _none, "required": _required, "preferred": _preferred}
 
 
 def check_hard_rules(nodes: list[Json], pods: list[Json]) -> None:
