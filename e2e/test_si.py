@@ -78,6 +78,19 @@ def test_documented_example(core):
     assert json_values(done.stdout) == json_values(expected)
 
 
+def test_the_placeholder_handshake(core):
+    start(core, application("job", placeholderAsk=vcore(2000)))
+    first, second = (ask("job", key, placeholder=True, taskGroupName="workers") for key in ("p1", "p2"))
+    assert call(core, "UpdateAllocation", allocations=[first]) == {}
+    reserved = call(core, "UpdateAllocation", allocations=[second])["new"]
+    assert [(each["allocationKey"], each["placeholder"]) for each in reserved] == [("p1", True), ("p2", True)]
+    (swap,) = call(core, "UpdateAllocation", allocations=[ask("job", "real", taskGroupName="workers")])["released"]
+    assert (swap["allocationKey"], swap["terminationType"]) == ("p1", "PLACEHOLDER_REPLACED")
+    assert keys(release(core, swap)["new"]) == ["real"]
+    (group,) = core.rest("/ws/v1/partition/default/application/job")["placeholderData"]
+    assert (group["taskGroupName"], group["count"], group["replaced"]) == ("workers", 2, 1)
+
+
 def test_reflection_and_health(core):
     assert "si.v1.Scheduler" in core.grpcurl("list").stdout.split()
     assert "DECOMISSION = 4" in core.grpcurl("describe", "si.v1.NodeInfo").stdout

@@ -37,6 +37,8 @@ void BeginDisruption(Books& books, Disruption about, TaskId preemptor, const std
   State& state = books.state;
   about.id = ++state.last_disruption;
   for (const TaskId id : victims) {
+    // Or the gang would go on holding the quota that the victim is stopped for.
+    if (const GangId gang = GangOf(state, id)) books.gangs.notes[gang].spare_given_up = true;
     if (state.tasks[id].role == Role::kSlot) {
       PreemptSlot(books, id);
       continue;

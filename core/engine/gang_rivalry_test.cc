@@ -152,6 +152,26 @@ TEST(GangPreemptionTest, SurplusGoesFirstThenSlotsAndMembersAndTheDriverLast) {
   EXPECT_THAT(cluster.TakeVictims(), ElementsAre("g3", testing::Ne("g4"), testing::Ne("g4")));
 }
 
+TEST(GangPreemptionTest, MinResourcesGiveWayAndDoNotTakeBackTheQuota) {
+  for (const int executors : {2, 3}) {
+    TestCluster cluster(
+        TestConfig("{name: q, resources: {max: {cpu: 4}}, properties: {preemption.priority: enabled}}"));
+    cluster.Send(
+        {.nodes = {TestNode("n1", 9)}, .applications = {TestApplication("low", "q"), TestApplication("app", "q")}});
+    GangSpec gang = TestGang("g", 1, 0, "low");
+    gang.min_resources = {{"cpu", 4000}};
+    cluster.Send(WithMembers(gang, 1, 1));
+    cluster.Pass(kSecond);
+    cluster.Send(WithMembers(gang, 1 + executors, 1));
+    cluster.Send({.tasks = {WithPriority(5, TestAsk("p", 1, "app"))}});
+    const std::vector<std::string> victims = cluster.TakeVictims();
+    EXPECT_THAT(victims, SizeIs(executors == 3 ? 1 : 0));
+    cluster.Send({.releases = victims});
+    EXPECT_EQ(cluster.said.placements.back().ask, "p");
+    EXPECT_THAT(cluster.TakeVictims(), IsEmpty());
+  }
+}
+
 TEST(GangPreemptionTest, ASlotGivesWayWithoutAnyEviction) {
   TestCluster cluster(kPreempting);
   cluster.Send(

@@ -165,7 +165,11 @@ void TakeTurn(Books& books, GangId id, Effort& effort) {
 
 void WakeDueGangs(Books& books) {
   GangDesk& desk = books.gangs;
-  while (const GangId id = desk.alarms.PopDue(books.now)) Wake(books, id);
+  while (const GangId id = desk.alarms.PopDue(books.now)) {
+    // One whose application has been refused gets no turn in which to end its hold.
+    if (books.HoldOn(ProxyOf(books.state, id, Role::kEnvoy))) ReleaseHold(books, id);
+    Wake(books, id);
+  }
   if (!desk.rounds.Begin(books.now)) return;
   desk.room_freed = !desk.broken.empty();
   while (!desk.parked.empty()) Wake(books, desk.parked.ids().back());

@@ -118,9 +118,6 @@ void LoseSlot(Books& books, TaskId slot, absl::string_view why) {
 
 void PreemptSlot(Books& books, TaskId slot) {
   State& state = books.state;
-  const GangId gang = GangOf(state, slot);
-  // Its quota would pass from the slot to the remainder, and not to the preemptor.
-  books.gangs.notes[gang].spare_given_up |= state.tasks[slot].group == state.gangs[gang].own;
   // One that keeps coming back into a preemptor's way waits a little.
   if (std::exchange(state.tasks[slot].failures, 1) > 0) books.retries.Pause(slot, "", books.now + kSecond);
   LoseSlot(books, slot, "it was preempted");

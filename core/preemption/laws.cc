@@ -80,7 +80,7 @@ void Asker::Climb(const Resources& request, QueueId leaf) {
 
 std::optional<Warrant> Asker::WarrantFor(const VictimClass& victims) const {
   const auto warrant = [&](int64_t priority, QueueId guarded_below, Disruption::Reason reason) {
-    return Warrant{{victims.opted_out, priority, victims.originator, victims.required}, guarded_below, reason};
+    return Warrant{{victims.opted_out, priority, victims.originator, victims.need}, guarded_below, reason};
   };
   if (pinned_) {
     if (victims.priority > priority_) return std::nullopt;

@@ -17,7 +17,7 @@ struct Importance {
   bool opted_out = false;
   int64_t priority = 0;  // Relative to the asker's, after offsets and fences.
   bool originator = false;
-  bool required = false;
+  Need need = Need::kNone;
 
   friend std::strong_ordering operator<=>(const Importance&, const Importance&) = default;
 };

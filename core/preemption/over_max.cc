@@ -23,8 +23,7 @@ std::optional<Warrant> OverMaxWarrant(const State& state, QueueId queue, const V
     if (!id) return std::nullopt;
     priority = CarryPriority(state.queues[id].policy, priority);
   }
-  return Warrant{
-      {victims.opted_out, priority, victims.originator, victims.required}, queue, Disruption::Reason::kOverMax};
+  return Warrant{{victims.opted_out, priority, victims.originator, victims.need}, queue, Disruption::Reason::kOverMax};
 }
 
 std::vector<TaskId> PlanShedding(State& state, QueueId queue, Suspects& suspects) {

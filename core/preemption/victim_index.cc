@@ -2,6 +2,12 @@
 
 namespace berth {
 
+Need NeedOf(const State& state, TaskId id) {
+  const Task& task = state.tasks[id];
+  if (task.role == Role::kSlot && task.group == state.gangs[GangOf(state, id)].own) return Need::kSpareSlot;
+  return task.role == Role::kSlot || task.role == Role::kRequired ? Need::kRequired : Need::kNone;
+}
+
 void VictimIndex::Add(const State& state, TaskId id) {
   const Task& task = state.tasks[id];
   if (task.phase != Phase::kAllocated || task.preemption.pinned || task.node_owned || task.end_time != 0 ||

@@ -9,21 +9,25 @@
 
 namespace berth {
 
+// How much its gang needs a task.
+enum class Need : uint8_t { kSpareSlot, kNone, kRequired };
+
+[[nodiscard]] Need NeedOf(const State& state, TaskId id);
+
 // Allocations of one class are alike to every law of preemption, so the laws are applied once per class.
 struct VictimClass {
   int32_t priority = 0;
   QueueId leaf;
   bool opted_out = false;
   bool originator = false;
-  bool required = false;  // By its gang.
+  Need need = Need::kNone;
 
   friend std::strong_ordering operator<=>(const VictimClass&, const VictimClass&) = default;
 };
 
 inline VictimClass VictimClassOf(const State& state, TaskId id) {
   const Task& task = state.tasks[id];
-  return {task.priority, QueueOf(state, id), task.preemption.opted_out, task.preemption.originator,
-          task.role == Role::kRequired || task.role == Role::kSlot};
+  return {task.priority, QueueOf(state, id), task.preemption.opted_out, task.preemption.originator, NeedOf(state, id)};
 }
 
 using VictimClassId = Id<struct VictimClassTag>;
