@@ -63,7 +63,9 @@ struct GangDesk {
   Column<GangId, GangNotes> notes;
   IdSet<GangId> changed;  // Their members, slots or declaration.
 
-  IdSet<GangId> parked;  // Refused, and waiting for the next round.
+  IdSet<GangId> parked;    // Refused, and waiting for the next round.
+  IdSet<GangId> hopeless;  // The same for a round in another landscape.
+  uint64_t hopeless_in = 0;
   GangRounds rounds;
   Deadlines<GangId> alarms;
   GangId starving;  // The one that holds room as it frees.
@@ -86,7 +88,7 @@ struct GangDesk {
 
   void NoteFreedRoom(Nanos now) {
     room_freed = !broken.empty();
-    if (!parked.empty()) rounds.WakeAt(now);
+    if (!parked.empty() || !hopeless.empty()) rounds.WakeAt(now);
   }
 
   void MarkUntold(GroupId group, TaskId member) {

@@ -33,6 +33,7 @@ void Dequeue(Books& books, GangId id) {
   ReleaseHold(books, id);
   RemoveProxy(books, envoy);
   desk.parked.Erase(id);
+  desk.hopeless.Erase(id);
   desk.alarms.Cancel(id);
   if (gang.spec.line.empty()) return;
   const auto line = desk.lines.find(gang.spec.line);
@@ -43,7 +44,8 @@ void Dequeue(Books& books, GangId id) {
 
 void Park(Books& books, GangId id, Nanos alarm) {
   books.dispatcher.ParkEnvoy(books.state, ProxyOf(books.state, id, Role::kEnvoy));
-  books.gangs.parked.Insert(id);
+  const GangNotes& notes = books.gangs.notes[id];
+  (notes.hopeless && !notes.over_quota ? books.gangs.hopeless : books.gangs.parked).Insert(id);
   if (alarm != kNever) books.gangs.alarms.SetUnlessSooner(id, alarm);
   for (const GroupId group : books.state.gangs[id].groups) {
     if (!books.gangs.untold.Of(group).empty()) books.gangs.untold_groups.Insert(group);
@@ -52,6 +54,7 @@ void Park(Books& books, GangId id, Nanos alarm) {
 
 void Wake(Books& books, GangId id) {
   books.gangs.parked.Erase(id);
+  books.gangs.hopeless.Erase(id);
   books.dispatcher.OfferEnvoy(books.state, ProxyOf(books.state, id, Role::kEnvoy));
 }
 

@@ -22,7 +22,7 @@
 namespace berth {
 namespace {
 
-constexpr uint64_t kEffortPerTurn = 60;
+constexpr uint64_t kEffortPerTurn = 300;
 constexpr uint64_t kEffortPerMember = 100;
 
 bool HoldsUpItsLine(const Books& books, const Gang& gang) {
@@ -127,6 +127,7 @@ bool Decide(Books& books, GangId id, GangId ahead, Effort& effort) {
   GangNotes& notes = books.gangs.notes[id];
   if (std::exchange(notes.over_quota, verdict.excess.has_value())) notes.waiting_since = books.now;
   notes.tried = true;
+  if (books.gangs.hopeless.empty()) books.gangs.hopeless_in = state.landscape;
   state.gangs[id].spare_members = lineup.spare();
   if (verdict.plan) Preempt(books, id, lineup, verdict);
   if (verdict.plan || verdict.awaits_victims) {
@@ -151,14 +152,8 @@ void TakeTurn(Books& books, GangId id, Effort& effort) {
   const int64_t spent_before = effort.spent();
   effort.Spend(kEffortPerTurn);
   const ApplicationId application = state.tasks[ProxyOf(state, id, Role::kEnvoy)].application;
-  const GangNotes& notes = books.gangs.notes[id];
-  const bool is_retry = notes.tried;
-  bool started = false;
-  if (is_retry && notes.hopeless && notes.landscape == state.landscape && !notes.over_quota) {
-    Wait(books, id, kNever);
-  } else {
-    started = Decide(books, id, ahead, effort);
-  }
+  const bool is_retry = books.gangs.notes[id].tried;
+  const bool started = Decide(books, id, ahead, effort);
   if (is_retry && !started) books.gangs.rounds.Pay(effort.spent() - spent_before, books.now);
   SettleApplication(books, application);
 }
@@ -173,6 +168,8 @@ void WakeDueGangs(Books& books) {
   if (!desk.rounds.Begin(books.now)) return;
   desk.room_freed = !desk.broken.empty();
   while (!desk.parked.empty()) Wake(books, desk.parked.ids().back());
+  if (std::exchange(desk.hopeless_in, books.state.landscape) == books.state.landscape) return;
+  while (!desk.hopeless.empty()) Wake(books, desk.hopeless.ids().back());
 }
 
 }  // namespace berth

@@ -8,7 +8,6 @@
 #include "core/gang/outlook.h"
 #include "core/gang/rehearsal.h"
 #include "core/gang/rows.h"
-#include "core/placement/relation_rules.h"
 #include "core/preemption/laws.h"
 #include "core/reservation/trial.h"
 
@@ -103,8 +102,8 @@ class Hearing {
       std::erase_if(verdict.refusals, [](const Refusal& it) {
         return it.rule == Rule::kNeverFits || it.rule == Rule::kDisruptionBudget;
       });
-      const bool is_exact = lineup_.kinds().size() == 1 && gang_.spec.domain.keys.empty() &&
-                            !HasHardRelations(state_.shapes[kind.variant]);
+      const bool is_exact =
+          lineup_.kinds().size() == 1 && gang_.spec.domain.keys.empty() && !lineup_.HasHardRelations();
       if (is_exact) verdict.refusals.back().available = static_cast<int64_t>(room);
       return true;
     }
@@ -148,8 +147,9 @@ class Hearing {
       // With several kinds, another way of packing might succeed.
       notes_.hopeless = exceeds && lineup_.kinds().size() == 1;
     }
-    // That outlook overlooks affinity and spread, which show once the nodes are vacated.
-    exceeds = exceeds || (NeedsNode(verdict.refusals) && IsVacated(scene_, lineup_));
+    // That outlook packs in its own way and overlooks affinity and spread. The truth shows once the nodes are vacated.
+    exceeds = exceeds || (NeedsNode(verdict.refusals) && (lineup_.kinds().size() > 1 || lineup_.HasHardRelations()) &&
+                          IsVacated(scene_, lineup_));
     if (std::exchange(gang_.exceeds_capacity, exceeds) != exceeds) books_.gangs.status_due.Set(id_, books_.now);
   }
 

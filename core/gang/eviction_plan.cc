@@ -7,7 +7,6 @@
 #include "core/gang/domains.h"
 #include "core/gang/rehearsal.h"
 #include "core/placement/free_room.h"
-#include "core/placement/relation_rules.h"
 #include "core/preemption/budgets.h"
 #include "core/preemption/planner.h"
 #include "core/queues/limits.h"
@@ -67,8 +66,7 @@ bool IsWithinQuotas(const State& state, const Lineup& lineup) {
 void SpareTheNeedless(const Scene& scene, const Lineup& lineup, const Layout& layout, std::vector<TaskId> victims,
                       Trial& trial) {
   State& state = scene.state;
-  const bool related = std::ranges::any_of(
-      lineup.kinds(), [&](const Kind& kind) { return HasHardRelations(state.shapes[kind.variant]); });
+  const bool related = lineup.HasHardRelations();
   absl::flat_hash_map<NodeId, Totals> wanted;
   for (size_t i = 0; i < layout.nodes.size(); ++i)
     wanted[layout.nodes[i]].Add(state.shapes[lineup.places()[i].shape].request);

@@ -7,6 +7,7 @@
 #include "core/census/shapes.h"
 #include "core/gang/rows.h"
 #include "core/placement/free_room.h"
+#include "core/placement/relation_rules.h"
 
 namespace berth {
 namespace {
@@ -50,6 +51,11 @@ Lineup::Lineup(const Scene& scene, GangId gang, ApplicationId application)
 Lineup::~Lineup() {
   for (const Kind& kind : kinds_) scene_.finder.Forget(kind.variant);
   for (const ShapeId variant : own_variants_) Release(scene_.state, variant);
+}
+
+bool Lineup::HasHardRelations() const {
+  return std::ranges::any_of(
+      kinds_, [&](const Kind& kind) { return berth::HasHardRelations(scene_.state.shapes[kind.variant]); });
 }
 
 void Lineup::AddDescribed(GroupId group, uint32_t count) {

@@ -37,6 +37,7 @@ class Lineup {
   [[nodiscard]] const std::vector<Place>& places() const { return places_; }
   // The hardest to place first: those with the fewest eligible nodes, and then the largest.
   [[nodiscard]] const std::vector<Kind>& kinds() const { return kinds_; }
+  [[nodiscard]] bool HasHardRelations() const;
   // What its quotas must allow.
   [[nodiscard]] const Resources& total() const { return total_; }
   // The places that only `min_resources` calls for.

@@ -61,12 +61,13 @@ class VacatedCluster {
   [[nodiscard]] std::vector<NodeId> NodesFor(const Kind& kind, const NodeSet* within, Order order) const {
     const State& state = scene_.state;
     const NodeSet& eligible = scene_.finder.EligibleNodes(state, kind.variant, scene_.effort);
-    std::vector<NodeId> nodes;
-    (within == nullptr ? eligible : eligible & *within).ForEach([&](NodeId node) { nodes.push_back(node); });
-    scene_.effort.Spend(nodes.size() * (order == Order::kAny ? 1 : kEffortPerLook));
+    std::vector<NodeId> nodes = scene_.finder.LargeEnough(
+        state.shapes[kind.variant].request, within == nullptr ? eligible : eligible & *within, scene_.effort);
     if (order == Order::kAny) return nodes;
+    scene_.effort.Spend(kEffortPerLook * nodes.size());
+    const NodeOrder spread{.weights = scene_.finder.order().weights};
     Column<NodeId, NodeRank> ranks;
-    for (const NodeId node : nodes) ranks[node] = RankOf(state, {.weights = scene_.finder.order().weights}, node);
+    for (const NodeId node : nodes) ranks[node] = RankOf(state, spread, node);
     std::ranges::sort(nodes, {}, [&](NodeId node) { return std::tie(ranks[node], state.nodes[node].name); });
     return nodes;
   }
@@ -129,19 +130,14 @@ bool FitsOnceVacated(const Scene& scene, const Lineup& lineup, Staying staying) 
 bool IsVacated(const Scene& scene, const Lineup& lineup) {
   const State& state = scene.state;
   const auto is_ours = [&](TaskId task) { return static_cast<bool>(state.tasks[task].application); };
-  for (const Kind& kind : lineup.kinds()) {
-    const NodeSet& nodes = scene.finder.EligibleNodes(state, kind.variant, scene.effort);
-    for (size_t block = 0; block < nodes.blocks().size(); ++block) {
-      bool in_use = false;
-      ForEachNode(block, nodes.blocks()[block], [&](NodeId node) {
-        in_use = in_use || !state.nodes[node].load.reserved.empty() ||
-                 std::ranges::any_of(state.node_tasks.Of(node), is_ours);
-      });
-      if (in_use) return false;
-      scene.effort.Spend(kBlockSize);
-    }
-  }
-  return true;
+  const auto is_in_use = [&](NodeId node) {
+    return !state.nodes[node].load.reserved.empty() || std::ranges::any_of(state.node_tasks.Of(node), is_ours);
+  };
+  return std::ranges::none_of(lineup.kinds(), [&](const Kind& kind) {
+    const NodeSet& eligible = scene.finder.EligibleNodes(state, kind.variant, scene.effort);
+    return std::ranges::any_of(scene.finder.LargeEnough(state.shapes[kind.variant].request, eligible, scene.effort),
+                               is_in_use);
+  });
 }
 
 bool AreWorthAwaiting(const Scene& scene, const Lineup& lineup, const std::vector<NodeId>& nodes) {

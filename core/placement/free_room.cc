@@ -6,11 +6,20 @@
 #include "core/placement/scan.h"
 
 namespace berth {
+namespace {
+
+uint64_t AtLeast(const std::vector<int64_t>& amounts, int64_t least, size_t block) {
+  return block * kBlockSize < amounts.size() ? ScanBlock(&amounts[block * kBlockSize], least) : 0;
+}
+
+}  // namespace
 
 void FreeRoom::AddNode(NodeId id, const Node& node) {
   for (const Amount& capacity : node.capacity) {
     Offer& offer = offers_[capacity.resource];
     if (id.index >= offer.free.size()) offer.free.resize(size_t{(id.index / kBlockSize) + 1} * kBlockSize);
+    offer.capacity.resize(offer.free.size());
+    offer.capacity[id.index] = capacity.value;
     if (offer.nodes++ > 0) continue;
     if (auto* lane = std::ranges::find(lanes_, ResourceId{}); lane != lanes_.end()) *lane = capacity.resource;
   }
@@ -20,7 +29,7 @@ void FreeRoom::AddNode(NodeId id, const Node& node) {
 void FreeRoom::RemoveNode(NodeId id, const Node& node) {
   for (const Amount& capacity : node.capacity) {
     Offer& offer = offers_[capacity.resource];
-    offer.free[id.index] = 0;
+    offer.free[id.index] = offer.capacity[id.index] = 0;
     if (--offer.nodes > 0) continue;
     offer = {};
     std::ranges::replace(lanes_, capacity.resource, ResourceId{});
@@ -34,8 +43,11 @@ void FreeRoom::Update(NodeId id, const Node& node) {
 }
 
 uint64_t FreeRoom::Scan(Amount need, size_t block) const {
-  const std::vector<int64_t>& free = offers_[need.resource].free;
-  return block * kBlockSize < free.size() ? ScanBlock(&free[block * kBlockSize], need.value) : 0;
+  return AtLeast(offers_[need.resource].free, need.value, block);
+}
+
+uint64_t FreeRoom::ScanCapacity(Amount need, size_t block) const {
+  return AtLeast(offers_[need.resource].capacity, need.value, block);
 }
 
 Lanes FreeRoom::LanesOf(const Resources& request) const {

@@ -50,6 +50,9 @@ class FreeRoom {
   // The nodes of a block that have this much free.
   [[nodiscard]] uint64_t Scan(Amount need, size_t block) const;
 
+  // The same for their capacities.
+  [[nodiscard]] uint64_t ScanCapacity(Amount need, size_t block) const;
+
   [[nodiscard]] bool IsOffered(ResourceId resource) const { return offers_[resource].nodes > 0; }
   [[nodiscard]] Lanes LanesOf(const Resources& request) const;
   [[nodiscard]] Lanes LanesOf(NodeId node) const;
@@ -58,6 +61,7 @@ class FreeRoom {
   struct Offer {
     uint32_t nodes = 0;
     std::vector<int64_t> free;  // By node, in whole blocks.
+    std::vector<int64_t> capacity;
   };
 
   Column<ResourceId, Offer> offers_;

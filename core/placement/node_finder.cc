@@ -33,17 +33,6 @@ bool ExplainRelations(const State& state, const Shape& shape, const std::vector<
   return !passes;
 }
 
-// False if there are none.
-bool AreAllTooSmall(const State& state, const Resources& request, const NodeSet& nodes, Effort& effort) {
-  bool one_is_not = false;
-  for (size_t block = 0; block < nodes.blocks().size() && !one_is_not; ++block) {
-    ForEachNode(block, nodes.blocks()[block],
-                [&](NodeId node) { one_is_not = one_is_not || IsLargeEnough(state.nodes[node], request); });
-    effort.Spend(std::popcount(nodes.blocks()[block]));
-  }
-  return !one_is_not && !nodes.empty();
-}
-
 std::optional<Refusal> FindReservationInTheWay(const State& state, const Shape& shape, const NodeSet& eligible,
                                                const IdSet<TaskId>& reserved, Effort& effort) {
   for (const TaskId id : reserved.ids()) {
@@ -120,6 +109,20 @@ void NodeFinder::ForEachWithRoom(const State& state, ShapeId shape, Effort& effo
     ForEachNode(block, fitting, visit);
     effort.Spend(request.size() + (std::popcount(fitting) * kEffortPerRelations));
   }
+}
+
+std::vector<NodeId> NodeFinder::LargeEnough(const Resources& request, const NodeSet& nodes, Effort& effort,
+                                            size_t enough) const {
+  std::vector<NodeId> found;
+  for (size_t block = 0; block < nodes.blocks().size() && found.size() < enough; ++block) {
+    uint64_t large = nodes.blocks()[block];
+    for (const Amount& need : request) {
+      if (large != 0) large &= room_.ScanCapacity(need, block);
+    }
+    ForEachNode(block, large, [&](NodeId node) { found.push_back(node); });
+    effort.Spend(request.size() + std::popcount(large));
+  }
+  return found;
 }
 
 uint64_t NodeFinder::WithRoom(const Resources& request, const NodeSet& nodes, size_t block) const {
@@ -203,7 +206,8 @@ Refusals NodeFinder::Explain(const State& state, ShapeId shape, Effort& effort) 
   std::vector<uint64_t> remaining = eligible->nodes.blocks();
   ExplainRoom(state, row.request, remaining, refusals, effort);
   if (!ExplainRelations(state, row, remaining, refusals, effort)) return {};
-  if (AreAllTooSmall(state, row.request, eligible->nodes, effort)) refusals.push_back({Rule::kNeverFits});
+  if (!eligible->nodes.empty() && LargeEnough(row.request, eligible->nodes, effort, 1).empty())
+    refusals.push_back({Rule::kNeverFits});
   std::optional<Refusal> ahead = FindReservationInTheWay(state, row, eligible->nodes, state.reserved, effort);
   if (!ahead) ahead = FindReservationInTheWay(state, row, eligible->nodes, state.seats, effort);
   if (ahead) refusals.push_back(*std::move(ahead));

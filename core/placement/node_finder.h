@@ -37,6 +37,10 @@ class NodeFinder {
   // Visits the eligible nodes that have room for the shape, whatever its relations say.
   void ForEachWithRoom(const State& state, ShapeId shape, Effort& effort, absl::FunctionRef<void(NodeId)> visit);
 
+  // Those of the nodes that would hold the request if they were empty. It may stop once it has `enough`.
+  std::vector<NodeId> LargeEnough(const Resources& request, const NodeSet& nodes, Effort& effort,
+                                  size_t enough = SIZE_MAX) const;
+
   // Accounts for every node, or is empty if one fits.
   [[nodiscard]] Refusals Explain(const State& state, ShapeId shape, Effort& effort) const;
 
