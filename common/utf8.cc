@@ -23,4 +23,9 @@ std::string RepairUtf8(absl::string_view text) {
   return result;
 }
 
+absl::string_view CutUtf8(absl::string_view text, size_t most) {
+  while (most > 0 && most < text.size() && (static_cast<unsigned char>(text[most]) & 0xc0) == 0x80) --most;
+  return text.substr(0, most);
+}
+
 }  // namespace berth

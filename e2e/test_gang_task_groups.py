@@ -123,3 +123,11 @@ def test_malformed_task_groups_wait_unless_gangs_are_turned_off(cluster):
     assert cluster.bound() == {}
     cluster.set_config({"service.disableGangScheduling": "true"}, "yunikorn-configs")
     wait_all_bound(cluster, "job-1", "job-2")
+
+
+def test_a_group_may_require_no_member(cluster):
+    cluster.create(node("n1"), task("ray-head", 1, "head", task_group("head", 1, 1), task_group("workers", 0, 1)))
+    cluster.start()
+    cluster.wait_bound("ray-head")
+    cluster.create(task("ray-worker", 1, "workers"))
+    cluster.wait_bound("ray-worker")

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from harness.api import NODES
+from harness.berth import Core
 from harness.describe import wait_described
 from harness.gangs import gang, let_berth_decide, member, wait_all_bound
 from harness.objects import foreign_pod, node, pod, priority_class
@@ -77,6 +78,53 @@ def test_a_gang_preempts_only_if_all_of_it_then_fits(cluster):
     cluster.delete("f")
     wait_all_bound(cluster, "g1", "g2")
     assert cluster.bound().keys() == {"g1", "g2"}
+
+
+def test_small_pods_do_not_starve_a_gang(cluster):
+    cluster.core = Core(cluster.directory, "--gang-hold-after=0s")
+    cluster.configure_shim(cluster.plane.shim_kubeconfig)
+    cluster.create(node("n1", 2), pod("a", nodeName="n1"), pod("b", nodeName="n1"), *gang("g", 2, 1))
+    cluster.start()
+    cluster.wait_refused("g1", "Only 0 of the 2")
+    cluster.delete("a")
+    cluster.create(pod("small"))
+    cluster.wait_refused("small", "is reserved for gang default/Gang/g")
+    cluster.delete("b")
+    wait_all_bound(cluster, "g1", "g2")
+
+
+def terminate(cluster, *names):
+    """They stay until they are deleted for good."""
+    cluster.kubelet.pause()
+    for name in names:
+        cluster.api.text("DELETE", cluster.path(name), {"gracePeriodSeconds": 600})
+
+
+def test_a_job_that_is_applied_again_while_its_pods_terminate_starts_whole(cluster):
+    cluster.create(node("n1", 6), *gang("g", 2, 2))
+    cluster.start()
+    wait_all_bound(cluster, "g1", "g2")
+    terminate(cluster, "g1", "g2")
+    again = [f"g-again-{index}" for index in range(3)]
+    cluster.create(*(member(name, 3, 2) for name in again))
+    cluster.wait_refused(again[0], "Only 1 of the 3")
+    cluster.restart()
+    cluster.delete("g1")
+    let_berth_decide(cluster)
+    assert cluster.bound() == {"g2": "n1"}
+    cluster.delete("g2")
+    wait_all_bound(cluster, *again)
+    cluster.check_books()
+
+
+def test_pods_that_never_finish_terminating_do_not_keep_a_gang_in_their_zone(cluster):
+    in_one_zone = {"berth.dev/gang-required-domain": ZONE}
+    cluster.create(node("n1", 2, labels={ZONE: "a"}), node("n2", 4, labels={ZONE: "b"}), *gang("g", 2, 1, in_one_zone))
+    cluster.start()
+    assert wait_all_bound(cluster, "g1", "g2") == ["n1", "n1"]
+    terminate(cluster, "g1", "g2")
+    cluster.create(member("g3", 2, 1, in_one_zone), member("g4", 2, 1, in_one_zone))
+    assert wait_all_bound(cluster, "g3", "g4") == ["n2", "n2"]
 
 
 def test_a_replacement_is_bound_alone_and_a_member_that_succeeded_needs_none(cluster):

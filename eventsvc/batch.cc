@@ -3,6 +3,7 @@
 #include <array>
 
 #include "absl/strings/str_cat.h"
+#include "common/utf8.h"
 #include "eventsvc/packing.h"
 
 namespace berth::events {
@@ -21,9 +22,7 @@ Kind UnpackKind(uint64_t bits) {
 }
 
 std::string Cut(absl::string_view message) {
-  size_t length = Batch::kMaxMessageBytes - 3;
-  while (length > 0 && (static_cast<unsigned char>(message[length]) & 0xc0) == 0x80) --length;
-  return absl::StrCat(message.substr(0, length), "...");
+  return absl::StrCat(CutUtf8(message, Batch::kMaxMessageBytes - 3), "...");
 }
 
 }  // namespace

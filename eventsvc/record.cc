@@ -55,6 +55,13 @@ absl::string_view NameOf(Detail detail) {
       {Detail::kSlotTimedOut, "SLOT_TIMED_OUT"},
       {Detail::kSlotLost, "SLOT_LOST"},
       {Detail::kSlotReleased, "SLOT_RELEASED"},
+      {Detail::kPlanSolved, "PLAN_SOLVED"},
+      {Detail::kPlanUnsolved, "PLAN_UNSOLVED"},
+      {Detail::kMigrationStarted, "MIGRATION_STARTED"},
+      {Detail::kMigrationStep, "MIGRATION_STEP"},
+      {Detail::kMigrationDone, "MIGRATION_DONE"},
+      {Detail::kMigrationUndone, "MIGRATION_UNDONE"},
+      {Detail::kMigrationCancelled, "MIGRATION_CANCELLED"},
   };
   for (const auto& [each, name] : kNames) {
     if (each == detail) return name;

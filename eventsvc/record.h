@@ -64,6 +64,13 @@ enum class Detail : uint16_t {
   kSlotTimedOut = 1714,
   kSlotLost = 1715,
   kSlotReleased = 1716,
+  kPlanSolved = 1800,
+  kPlanUnsolved = 1801,
+  kMigrationStarted = 1810,
+  kMigrationStep = 1811,
+  kMigrationDone = 1812,
+  kMigrationUndone = 1813,
+  kMigrationCancelled = 1814,
 };
 
 absl::string_view NameOf(Detail detail);

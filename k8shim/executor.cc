@@ -9,6 +9,7 @@
 #include "k8shim/binding/recheck.h"
 #include "k8shim/conditions/cause.h"
 #include "k8shim/gangs/protocol.h"
+#include "k8shim/translate/condition.h"
 #include "k8shim/translate/gang_marks.h"
 #include "k8shim/volumes/needs.h"
 
@@ -17,10 +18,6 @@ namespace {
 
 // After this many in a row the core evidently sees the node differently, and must pause between tries.
 constexpr int kMaxOutdatedPlacements = 4;
-
-std::shared_ptr<const Condition> MakeCondition(const char* reason, std::string message) {
-  return std::make_shared<Condition>(Condition{reason, std::move(message)});
-}
 
 }  // namespace
 

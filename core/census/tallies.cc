@@ -13,7 +13,8 @@ void Count(const Census& census, Tally& tally, const Task& task, Presence change
     return;
   if (tally.kind == Tally::Kind::kSpreadGuard && change.reserved == 0) return;
   // Nothing may be placed beside work that may never come.
-  if (tally.kind == Tally::Kind::kAffinity && task.role == Role::kSlot) change = {.reserved = change.present};
+  if (tally.kind == Tally::Kind::kAffinity && (task.role == Role::kSlot || task.role == Role::kBooking))
+    change = {.reserved = change.present};
   const auto entry = tally.domains.try_emplace(domain).first;
   const Presence before = entry->second;
   entry->second += change;

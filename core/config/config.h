@@ -32,6 +32,7 @@ struct QueuePolicy {
   int32_t priority_offset = 0;
   Preemption preemption = Preemption::kDefault;
   bool priority_preemption = false;
+  bool migration = false;
   Nanos preemption_delay = 30 * kSecond;
   Nanos quota_preemption_delay = 0;  // Zero is off.
 };

@@ -77,6 +77,8 @@ constexpr Property kProperties[] = {
      [](absl::string_view text, QueuePolicy& policy) { return SetDelay(text, 1, policy.preemption_delay); }},
     {"quota.preemption.delay", "a duration such as 45s or 1h30m",
      [](absl::string_view text, QueuePolicy& policy) { return SetDelay(text, 0, policy.quota_preemption_delay); }},
+    {"migration.enabled", "true or false",
+     [](absl::string_view text, QueuePolicy& policy) { return SetChoice(text, "true", "false", policy.migration); }},
     {"application.unschedasks.backoff"},
     {"application.unschedasks.backoff.delay"},
 };

@@ -47,6 +47,7 @@ void Books::Enter(TaskId id) {
     if (task.reserved_on && task.role != Role::kSeat && HasHardRelations(state.shapes[task.variant]))
       related_reservations.Insert(id);
   }
+  moves.Note(id, task, true);
   Charge(state, id, 1);
   NoteLoadChange(id, true);
   task.phase == Phase::kWaiting ? EnterWaiting(id) : victims.Add(state, id);
@@ -82,6 +83,7 @@ void Books::Withdraw(TaskId id) {
     gangs.MarkTold(id);
   }
   if (state.tasks[id].group) NoteGangChange(state.tasks[id]);
+  moves.Note(id, state.tasks[id], false);
   Charge(state, id, -1);
   related_reservations.Erase(id);
   NoteLoadChange(id, false);
@@ -137,6 +139,7 @@ void Books::DoubtReservationsOn(NodeId node) {
 }
 
 void Books::NoteChange() {
+  ++moves.version;
   reporter.NoteChange(now);
   agenda.NoteChange(now);
   if (!gangs.parked.empty() || !gangs.broken.empty()) gangs.rounds.WakeAt(now + kGangRoundDelay);
@@ -150,6 +153,9 @@ std::optional<Refusal> Books::HoldOn(TaskId id) const {
   if (const std::string* reason = retries.ReasonOf(id)) {
     return Refusal{.rule = Rule::kPlacementFailed, .subject = *reason};
   }
+  if (const Mobility* mobility = state.tasks[id].mobility.get(); mobility != nullptr && !mobility->ensemble.empty())
+    return Refusal{.rule = Rule::kAwaitsPlan, .subject = mobility->ensemble};
+  if (const auto detained = moves.detained.find(id); detained != moves.detained.end()) return detained->second;
   return std::nullopt;
 }
 

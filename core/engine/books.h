@@ -6,6 +6,7 @@
 
 #include "core/engine/dispatcher.h"
 #include "core/engine/gang_desk.h"
+#include "core/engine/move_desk.h"
 #include "core/engine/reporter.h"
 #include "core/gang/scene.h"
 #include "core/model/deadlines.h"
@@ -23,6 +24,7 @@ struct PartitionOptions {
   Nanos finished_age = 72 * 3600 * kSecond;                    // How long finished applications are kept,
   size_t finished_count = 10'000;                              // and how many of them.
   Nanos gang_hold_after = 30 * kSecond;  // The age from which a refused gang may hold room as it frees.
+  uint32_t max_concurrent_moves = 8;
 };
 
 // The state together with all that is derived from it, and the steps that keep them in agreement.
@@ -86,6 +88,7 @@ class Books {
   std::vector<Reservation> stored_reservations;  // From the snapshot under way.
 
   GangDesk gangs;
+  MoveDesk moves;
 
  private:
   void EnterWaiting(TaskId id);

@@ -95,6 +95,7 @@ void SetEndTime(Books& books, TaskId id, Nanos end_time) {
 void ForgetDisruption(Books& books, TaskId id) {
   Task& task = books.state.tasks[id];
   task.disruption = 0;
+  task.moving = false;
   books.state.victims.Remove(id);
   books.state.budget_victims.Remove(id);
   if (task.end_time == 0) ExpectBy(books, id, 0);

@@ -205,14 +205,19 @@ void ReturnSlotsHome(Books& books, GangId id, Effort& effort) {
   usher.ReturnHome(books.state.gangs[id].own);
 }
 
+void ReseatSlots(Books& books, GangId id, Effort& effort) {
+  Usher usher(books, id, effort);
+  for (const GroupId group : books.state.gangs[id].groups) usher.Reseat(group);
+  usher.Reseat(books.state.gangs[id].own);
+}
+
 bool ServeMembers(Books& books, GangId id, Effort& effort) {
   const State& state = books.state;
   const Gang& gang = state.gangs[id];
   Usher usher(books, id, effort);
   for (const GroupId group : gang.groups) usher.Claim(group);
   BalanceSlots(books, id);
-  for (const GroupId group : gang.groups) usher.Reseat(group);
-  usher.Reseat(gang.own);
+  ReseatSlots(books, id, effort);
   BalanceRemainder(books, id);
   bool is_owed = state.roster.Count(gang.own, Role::kLostSlot) > 0;
   for (const GroupId group : gang.groups) {

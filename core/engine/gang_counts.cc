@@ -10,6 +10,7 @@
 #include "core/engine/slots.h"
 #include "core/gang/lineup.h"
 #include "core/gang/rows.h"
+#include "core/gang/spare_shape.h"
 #include "core/history/task_records.h"
 
 namespace berth {
@@ -111,19 +112,18 @@ TaskId NewestMember(const State& state, const Gang& gang) {
 
 }  // namespace
 
-void SizeSpareSlots(Books& books, GangId id) {
+void SizeSpareSlots(Books& books, GangId id, Effort& effort) {
   State& state = books.state;
   const Gang& gang = state.gangs[id];
   const TaskId newest = gang.min_resources.empty() ? TaskId{} : NewestMember(state, gang);
   if (!newest) return;
   const auto likeness = Likeness(state.shapes[state.tasks[newest].shape].spec);
   Group& own = state.groups[gang.own];
-  if (own.shape && state.shapes[own.shape].spec->request == likeness->request &&
-      state.shapes[own.shape].spec->constraints_key == likeness->constraints_key) {
-    return;
-  }
+  const std::shared_ptr<const ShapeSpec>& model = own.spec.shape;
+  if (model && model->request == likeness->request && model->constraints_key == likeness->constraints_key) return;
+  own.spec.shape = likeness;
   const Identity& identity = state.identities[state.tasks[newest].identity];
-  Describe(state, gang.own, likeness, identity.scope, identity.labels);
+  Describe(state, gang.own, SpareShape(state, gang, *likeness, effort), identity.scope, identity.labels);
   for (const TaskId slot : state.roster.Of(gang.own, Role::kSlot))
     ++own.spec.slots[state.nodes[state.tasks[slot].node].name];
   RemoveSlots(books, gang.own, "the slots are laid out again for a member of another shape");

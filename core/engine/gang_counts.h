@@ -13,7 +13,7 @@ void BalanceSlots(Books& books, GangId gang);
 void BalanceRemainder(Books& books, GangId gang);
 
 // Sizes the spare slots like the gang's newest member.
-void SizeSpareSlots(Books& books, GangId gang);
+void SizeSpareSlots(Books& books, GangId gang, Effort& effort);
 
 // How many more of the group's members may be placed or loose. Negative if too many are.
 [[nodiscard]] int64_t RoomBelowMax(const State& state, GroupId group);

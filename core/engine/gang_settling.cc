@@ -89,10 +89,11 @@ void QueueIfComplete(Books& books, GangId id) {
 }
 
 // With no member on a node, holding a part of its room could only keep it and others from starting.
-void GiveUpIfHollow(Books& books, GangId id) {
+void GiveUpIfHollow(Books& books, GangId id, Effort& effort) {
   State& state = books.state;
   Gang& gang = state.gangs[id];
   if (CountPlaced(state, gang) > 0) return;
+  ReseatSlots(books, id, effort);
   const uint32_t slots = CountIn(state, gang, Role::kSlot);
   const uint32_t lost = CountIn(state, gang, Role::kLostSlot);
   // A gang that requires nobody lets its members loose.
@@ -111,7 +112,7 @@ void GiveUpIfHollow(Books& books, GangId id) {
 void SettleState(Books& books, GangId id, Effort& effort) {
   const Gang& gang = books.state.gangs[id];
   if (gang.state == GangState::kWaiting) Recover(books, id);
-  SizeSpareSlots(books, id);
+  SizeSpareSlots(books, id, effort);
   if (gang.state == GangState::kWaiting) QueueIfComplete(books, id);
   if (gang.state == GangState::kDissolved) {
     for (const GroupId group : gang.groups) LetLoose(books, group);
@@ -144,9 +145,9 @@ void SettleGangs(Books& books, Effort& effort) {
   for (const GangId id : gangs) SettleState(books, id, effort);
   RefreshGuardedAsks(books);
   for (const GangId id : gangs) {
+    if (state.gangs[id].state == GangState::kStarted) GiveUpIfHollow(books, id, effort);
     if (state.gangs[id].state == GangState::kStarted) {
       ServeMembers(books, id, effort) ? desk.broken.Insert(id) : desk.broken.Erase(id);
-      GiveUpIfHollow(books, id);
     }
     desk.changed.Erase(id);
     NoteStatusChange(books, id);

@@ -138,6 +138,25 @@ TEST(GangSlotTest, MinResourcesHoldQuotaAndSlotsThatAreRepacked) {
   EXPECT_THAT(cluster.Pass(900 * kSecond), ElementsAre("other@n1"));
 }
 
+TEST(GangSlotTest, SlotsForMinResourcesAreNotBoundToTheDriversNodesOrPodCount) {
+  TestCluster cluster;
+  GangSpec gang = TestGang("g", 1);
+  gang.min_resources = {{"cpu", 4000}};
+  NodeSpec on_demand{"a", {{"cpu", 1000}, {"pods", 1}}, {{"pool", "drivers"}}};
+  NodeSpec spot{.name = "b", .capacity = {{"cpu", 3000}, {"pods", 1}}, .taints = {{"spot"}}};
+  TaskSpec driver = MemberOf(gang, "driver", 1);
+  driver.shape = MakeShape({{"cpu", 1000}, {"pods", 1}}, {.node_selector = on_demand.labels});
+  EXPECT_THAT(cluster.Send({.nodes = {on_demand, spot}, .gangs = {gang}, .tasks = {driver}}), ElementsAre("driver@a"));
+  EXPECT_EQ(SlotsOf(cluster, "g"), "b b b");
+}
+
+TEST(GangSlotTest, NoReplacementStartsWhileNoMemberRunsAndASlotHasNoRoom) {
+  TestCluster cluster;
+  const GangSpec gang = TestGang("g", 2, 2);
+  cluster.Send({.nodes = {TestNode("n1", 2), TestNode("n2", 2)}, .gangs = {gang}});
+  EXPECT_THAT(cluster.Send({.tasks = {MemberOf(gang, "m", 2)}, .removed_nodes = {"n2"}}), IsEmpty());
+}
+
 TEST(GangSlotTest, AFailedBindKeepsItsRoomUntilTheTimeout) {
   TestCluster cluster;
   Reconnect(cluster, 1);

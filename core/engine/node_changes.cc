@@ -12,6 +12,7 @@ namespace {
 
 void NoteLandscapeChange(Books& books) {
   ++books.state.landscape;
+  ++books.moves.node_version;
   ++books.gangs.room_version;
   books.gangs.NoteFreedRoom(books.now);
 }

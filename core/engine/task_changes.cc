@@ -73,6 +73,7 @@ void Rewrite(Books& books, TaskId id, TaskSpec& spec, ApplicationId application)
     task.phase = is_ask ? Phase::kWaiting : Phase::kAllocated;
   }
   if (!is_ask) books.retries.Cancel(id);
+  if (is_stale || !is_ask) books.moves.detained.erase(id);
   SetEndTime(books, id, spec.end_time);
   if (spec.create_time != 0) task.create_time = spec.create_time;
   JoinGang(state, id, spec, application, is_stale);
@@ -86,6 +87,8 @@ void Rewrite(Books& books, TaskId id, TaskSpec& spec, ApplicationId application)
   task.display_name = std::move(spec.name);
   task.node_owned = spec.node_owned;
   task.placeholder = spec.placeholder;
+  task.mobility = task.group || !application ? nullptr : std::move(spec.mobility);
+  if (spec.is_booking) task.role = Role::kBooking;
   state.application_tasks.Remove(id);
   if (application) state.application_tasks.Add(application, id);
   if (books.in_snapshot && !spec.reserved_node.empty())
@@ -148,13 +151,14 @@ void ReleaseTask(Books& books, TaskId id) {
   KeepRoomOf(books, id, books.now);
   const References old(task);
   RecordTaskChange(state, task, TaskFacts(task), {});
-  if (const QueueId queue = QueueOf(state, id); queue && task.node) {
+  if (const QueueId queue = QueueOf(state, id); queue && task.node && task.role != Role::kBooking) {
     ++state.queues[queue].counters.releases;
     ++state.counters.releases;
   }
   books.Withdraw(id);
   books.retries.Cancel(id);
   books.refused_victims.Cancel(id);
+  books.moves.detained.erase(id);
   NoteGone(books, id);
   DropReservation(state, id);
   state.application_tasks.Remove(id);

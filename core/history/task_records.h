@@ -13,7 +13,7 @@ struct TaskFacts {
         application(task.application),
         node(task.node),
         reserved_on(task.reserved_on),
-        is_victim(task.disruption != 0) {}
+        is_victim(task.is_victim()) {}
 
   ShapeId shape;
   ApplicationId application;
@@ -27,7 +27,7 @@ void RecordTaskChange(State& state, const Task& task, const TaskFacts& before, c
                       absl::string_view why = "");
 
 // What happened to a slot or to the whole gang, by way of one of its tasks.
-void RecordForGang(State& state, TaskId task, events::Change change, events::Detail detail,
+void RecordForGang(State& state, TaskId id, events::Change change, events::Detail detail,
                    absl::string_view message = "");
 
 // Valid until the state changes.

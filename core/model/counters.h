@@ -22,6 +22,10 @@ struct PartitionCounters {
   uint64_t failed_placements = 0;
   uint64_t releases = 0;
   uint64_t victims = 0;
+  uint64_t solves = 0;
+  uint64_t started_migrations = 0;
+  uint64_t done_migrations = 0;
+  uint64_t undone_migrations = 0;
   uint64_t submitted_applications = 0;
   uint64_t accepted_applications = 0;
   uint64_t rejected_applications = 0;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/model/life.h"
+#include "core/model/move_decisions.h"
 #include "core/model/refusal.h"
 #include "eventsvc/batch.h"
 
@@ -41,6 +42,9 @@ struct Rejection {
     kBudget = 6,
     kScope = 7,
     kGang = 8,
+    kNetwork = 9,
+    kEnsemble = 10,
+    kMigration = 11,
   };
 
   Kind kind = Kind::kShape;
@@ -111,6 +115,8 @@ struct Decisions {
   std::vector<Reservation> reservations;
   std::vector<Disruption> disruptions;
   std::vector<GangStatus> gangs;
+  std::vector<Migration> migrations;
+  std::vector<EnsemblePlan> plans;
   std::vector<ApplicationUpdate> application_updates;  // Only if the session wants them.
   std::vector<ConfigurationResult> configuration_results;
   events::Batch events;  // For the history, not for the shim.

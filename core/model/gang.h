@@ -27,6 +27,8 @@ enum class Role : uint8_t {
   kEnvoy,      // Takes the waiting gang's turns in the backlog.
   kQuotaHold,  // Reserves the one quota that the gang starves for.
   kRemainder,  // Reserves in every quota what members and slots leave of `min_resources`.
+
+  kBooking,  // A proxy in no gang. Holds a node for a workload, or as the destination of a migration.
 };
 
 constexpr bool IsProxy(Role role) { return role >= Role::kSlot; }

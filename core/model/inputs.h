@@ -9,6 +9,7 @@
 
 #include "core/model/constraints.h"
 #include "core/model/labels.h"
+#include "core/model/move_inputs.h"
 #include "core/model/nanos.h"
 #include "core/model/relations.h"
 #include "core/model/resources.h"
@@ -145,7 +146,9 @@ struct TaskSpec {
   Nanos end_time = 0;
   std::string gang;
   std::string group;
-  bool placeholder = false;  // It only holds room for other work. No decision reads this.
+  bool placeholder = false;                  // It only holds room for other work. No decision reads this.
+  bool is_booking = false;                   // Set only by the engine.
+  std::shared_ptr<const Mobility> mobility;  // Null if it has none.
 };
 
 struct Confirmation {
@@ -183,6 +186,7 @@ struct Batch {
   std::vector<DisruptionFailure> disruption_failures;
   std::vector<ScopeSpec> scopes;
   std::vector<std::string> removed_scopes;
+  MoveInputs moves;
   bool snapshot_complete = false;
 };
 

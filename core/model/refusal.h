@@ -46,6 +46,8 @@ enum class Rule : uint8_t {
   kGangAhead = 34,
   kGangFull = 35,
   kGangFailed = 36,
+  kAwaitsPlan = 37,
+  kRoomBeingCleared = 38,
 };
 
 struct Refusal {

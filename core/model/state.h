@@ -163,6 +163,7 @@ enum class Phase : uint8_t {
 struct Task {
   std::string name;  // The id that the shim knows it by.
   std::string display_name;
+  std::shared_ptr<const Mobility> mobility;  // Null if it has none.
   IdentityId identity;
   ShapeId shape;
   ShapeId variant;            // While it waits. May be the shape itself.
@@ -176,14 +177,17 @@ struct Task {
   uint64_t attempt = 0;
   Nanos create_time = 0;
   Nanos end_time = 0;       // Set once the shim says that it is ending.
-  uint64_t disruption = 0;  // Set if it is a victim.
+  uint64_t disruption = 0;  // Set if it is a victim, or is being moved.
   PreemptionTerms preemption;
   bool leaving = false;  // It is ending or a victim, and not overdue.
   Phase phase = Phase::kWaiting;
   Role role = Role::kPlain;
   bool node_owned = false;
   bool placeholder = false;
+  bool moving = false;  // Its disruption is a migration.
   uint8_t failures = 0;
+
+  [[nodiscard]] bool is_victim() const { return disruption != 0 && !moving; }
 };
 
 // The facts of one partition, as plain values. Everything else in the engine is derived from them.
@@ -254,7 +258,7 @@ inline GangId GangOf(const State& state, TaskId task) {
 // "namespace/name", or the id of a task without a name.
 inline std::string DisplayName(const State& state, TaskId id) {
   const Task& task = state.tasks[id];
-  if (IsProxy(task.role)) return "gang " + state.gangs[GangOf(state, id)].name;
+  if (task.group && IsProxy(task.role)) return "gang " + state.gangs[GangOf(state, id)].name;
   return task.display_name.empty() ? task.name : state.identities[task.identity].scope + "/" + task.display_name;
 }
 

@@ -11,7 +11,7 @@ Need NeedOf(const State& state, TaskId id) {
 void VictimIndex::Add(const State& state, TaskId id) {
   const Task& task = state.tasks[id];
   if (task.phase != Phase::kAllocated || task.preemption.pinned || task.node_owned || task.end_time != 0 ||
-      task.disruption != 0 || !QueueOf(state, id)) {
+      task.disruption != 0 || task.role == Role::kBooking || !QueueOf(state, id)) {
     return;
   }
   const VictimClass key = VictimClassOf(state, id);

@@ -96,6 +96,7 @@ void Charge(State& state, TaskId id, int sign) {
   ChargeRoom(state, id, sign);
   if (task.phase == Phase::kPlaced) state.unconfirmed += sign;
   if (!task.application) {
+    if (task.role == Role::kBooking) return;
     state.nodes[task.node].foreign.Add(RequestOf(state, id), sign);
     ++state.landscape;
     return;

@@ -85,7 +85,7 @@ void AddVictims(PartitionReader& reader, QueueCopies& queues) {
     return state.node_tasks.Of(id);
   };
   const auto on_task = [&](const State& state, TaskId task) {
-    if (state.tasks[task].disruption == 0) return;
+    if (!state.tasks[task].is_victim()) return;
     for (QueueId id = QueueOf(state, task); id; id = state.queues[id].parent) {
       const auto queue = queues.find(state.queues[id].name);
       if (queue != queues.end()) AddTo(queue->second.preempting, state, RequestOf(state, task));

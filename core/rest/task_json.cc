@@ -60,7 +60,7 @@ std::string AllocationJson(const State& state, TaskId id) {
   BeginTask(json, state, id);
   WriteIfSet(json, "allocationTime", task.create_time);
   json.Key("nodeId").String(state.nodes[task.node].name);
-  WriteIfTrue(json, "preempted", task.disruption != 0);
+  WriteIfTrue(json, "preempted", task.is_victim());
   WriteIfTrue(json, "preemptable", !task.application && !task.node_owned);
   return json.EndObject().Take();
 }

@@ -5,6 +5,7 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/strings/str_cat.h"
 #include "common/quantity.h"
+#include "common/utf8.h"
 
 namespace berth {
 namespace {
@@ -13,11 +14,7 @@ bool IsZero(const NamedAmounts::value_type& amount) { return amount.second == 0;
 
 }  // namespace
 
-std::string Shorten(absl::string_view text) {
-  size_t length = std::min(text.size(), kMaxTextBytes);
-  while (length > 0 && length < text.size() && (static_cast<unsigned char>(text[length]) & 0xc0) == 0x80) --length;
-  return std::string(text.substr(0, length));
-}
+std::string Shorten(absl::string_view text) { return std::string(CutUtf8(text, kMaxTextBytes)); }
 
 bool ItemReader::Require(bool holds, absl::string_view field, absl::string_view problem) {
   if (!holds && ok()) problem_ = absl::StrCat(field, ": ", problem);

@@ -121,6 +121,10 @@ std::string Describe(const Refusal& refusal) {
                           " members of this kind that it may have.");
     case Rule::kGangFailed:
       return absl::StrCat("Gang ", refusal.subject, " found no room within its timeout, and has failed.");
+    case Rule::kAwaitsPlan:
+      return absl::StrCat("Its group ", refusal.subject, " has no free room reserved for it yet.");
+    case Rule::kRoomBeingCleared:
+      return absl::StrCat("Room is being made on ", refusal.nearest_node, " by moving ", refusal.subject, ".");
     case Rule::kOthersSpread:
       return absl::StrCat(refusal.nodes, " would break a preempting pod's topology spread over ", refusal.subject);
   }

@@ -9,14 +9,7 @@ namespace {
 
 constexpr size_t kMaxNoteBytes = 1024;
 
-std::string FitNote(const std::string& text) {
-  std::string note = RepairUtf8(text);
-  if (note.size() <= kMaxNoteBytes) return note;
-  size_t end = kMaxNoteBytes;
-  while ((static_cast<unsigned char>(note[end]) & 0xC0) == 0x80) --end;
-  note.resize(end);
-  return note;
-}
+std::string FitNote(const std::string& text) { return std::string(CutUtf8(RepairUtf8(text), kMaxNoteBytes)); }
 
 std::string MicroTime(absl::Time time) { return absl::FormatTime("%Y-%m-%d%ET%H:%M:%E6SZ", time, absl::UTCTimeZone()); }
 

@@ -42,6 +42,7 @@ struct Gang {
 
   Members members;
   size_t bound = 0;
+  size_t ending = 0;  // Of those.
   // Those that have members, or have had ones that finished.
   std::map<std::string, Group> groups;
   // How many members have each value of each annotation, and each application.

@@ -8,6 +8,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "k8shim/gangs/settings.h"
+#include "k8shim/translate/condition.h"
 #include "k8shim/translate/gang_marks.h"
 
 namespace berth::k8shim {
@@ -16,9 +17,8 @@ namespace {
 using State = GangStatus::State;
 
 std::shared_ptr<const Condition> Explain(const Gang& gang, const absl::Status& why) {
-  return std::make_shared<Condition>(
-      Condition{.reason = absl::IsInvalidArgument(why) ? kReasonRejected : kReasonWaiting,
-                .message = absl::StrCat("Gang ", gang.id, " cannot be scheduled: ", why.message(), ".")});
+  return MakeCondition(absl::IsInvalidArgument(why) ? kReasonRejected : kReasonWaiting,
+                       absl::StrCat("Gang ", gang.id, " cannot be scheduled: ", why.message(), "."));
 }
 
 absl::Status TwoApplications(absl::string_view one, absl::string_view other) {
@@ -37,6 +37,7 @@ void Count(Gang::Counts& counts, const std::string& value, bool joins) {
 
 void Tally(Gang& gang, const Pod& pod, bool joins) {
   if (pod.bound()) gang.bound = joins ? gang.bound + 1 : gang.bound - 1;
+  if (pod.bound() && pod.end_time != 0) gang.ending = joins ? gang.ending + 1 : gang.ending - 1;
   Count(gang.applications, pod.membership->application, joins);
   for (const auto& [key, value] : *pod.gang_annotations) {
     Gang::Counts& values = gang.annotations[key];
@@ -76,6 +77,12 @@ void BeginAnotherRun(Gang& gang) {
   gang.status = {};
   gang.create_time = gang.speaker()->create_time;
   for (auto& [name, group] : gang.groups) group.finished = 0;
+}
+
+// Its waiting members are a new run of the job, or replace all of it. A Spark job lives as long as its driver.
+bool IsOutlived(const Gang& gang) {
+  return gang.ending > 0 && gang.ending == gang.bound && gang.members.size() > gang.bound &&
+         !IsSparkDriver(*gang.speaker());
 }
 
 absl::Status CheckMembers(const Gang& gang) {
@@ -201,8 +208,7 @@ std::shared_ptr<const Condition> Gangs::ObstacleOf(const Pod& pod) const {
   if (gang == nullptr) return nullptr;
   if (gang->obstacle != nullptr) return gang->obstacle;
   const auto outcast = [&](absl::string_view why) {
-    return std::make_shared<Condition>(
-        Condition{kReasonRejected, absl::StrCat("This pod cannot join gang ", gang->id, ": ", why, ".")});
+    return MakeCondition(kReasonRejected, absl::StrCat("This pod cannot join gang ", gang->id, ": ", why, "."));
   };
   if (const auto problem = gang->problems.find(pod.name); problem != gang->problems.end()) {
     return outcast(problem->second);
@@ -231,9 +237,29 @@ void Gangs::Move(const std::string& uid, const PodPtr& pod) {
         IsSparkDriver(*member.mapped().pod) && (former->members.empty() || !IsSparkDriver(*former->speaker()));
     if (pod == nullptr && last_driver) former->driver_ended = true;
   }
-  Gang* gang = pod == nullptr ? nullptr : Join(pod, seat);
+  // One that was left behind by StartAfresh stays out.
+  const bool is_left_behind = pod != nullptr && former == nullptr && left_behind_.contains(uid);
+  if (pod == nullptr) left_behind_.erase(uid);
+  Gang* gang = pod == nullptr || is_left_behind ? nullptr : Join(pod, seat);
   if (former != nullptr && former != gang) Settle(*former);
   if (gang != nullptr) Settle(*gang, uid);
+}
+
+void Gangs::StartAfresh(Gang& gang, absl::string_view except) {
+  const std::vector<PodPtr> pods(gang.members.begin(), gang.members.end());
+  for (const PodPtr& pod : pods) Leave(gang, members_.extract(pod->uid).mapped().group, pod);
+  Settle(gang);
+  // The core must hear of these before the new gang, or it would take that for started.
+  for (const PodPtr& pod : pods) {
+    if (!pod->bound()) continue;
+    left_behind_.insert(pod->uid);
+    listener_.OnMemberStale(pod);
+  }
+  Gang* fresh = nullptr;
+  for (const PodPtr& pod : pods) {
+    if (!pod->bound()) fresh = Join(pod, nullptr);
+  }
+  if (fresh != nullptr) Settle(*fresh, except);
 }
 
 Gang* Gangs::Join(const PodPtr& pod, const std::shared_ptr<const Seat>& former_seat) {
@@ -285,6 +311,7 @@ void Gangs::Settle(Gang& gang, absl::string_view except) {
     for (GangObserver* observer : observers_) observer->OnGangGone(gone.mapped());
     return;
   }
+  if (IsOutlived(gang)) return StartAfresh(gang, except);
   if (gang.driver_ended && !gang.under_way() && IsSparkDriver(*gang.speaker())) BeginAnotherRun(gang);
   bool members_stale = false;
   if (!gang.under_way() || !gang.applications.contains(gang.application)) {

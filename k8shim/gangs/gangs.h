@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/container/node_hash_map.h"
 #include "absl/strings/string_view.h"
 #include "k8shim/cache/cache.h"
@@ -76,6 +77,8 @@ class Gangs {
   };
 
   void Move(const std::string& uid, const PodPtr& pod);
+  // Makes a new gang of its waiting members, without those that are terminating.
+  void StartAfresh(Gang& gang, absl::string_view except);
   // Null if the pod is in no gang.
   Gang* Join(const PodPtr& pod, const std::shared_ptr<const Seat>& former_seat);
   // Describes the gang anew, or removes it, and tells everybody. `except` is a UID.
@@ -92,6 +95,7 @@ class Gangs {
   std::vector<GangObserver*> observers_;
   absl::node_hash_map<std::string, Gang> gangs_;
   absl::flat_hash_map<std::string, Member> members_;  // By UID.
+  absl::flat_hash_set<std::string> left_behind_;
 };
 
 }  // namespace berth::k8shim

@@ -77,8 +77,10 @@ absl::StatusOr<Constraints> ReadRules(Json group, const Labels& labels) {
 absl::StatusOr<GroupSpec> ReadGroup(Json group) {
   std::string name = Field(group, "name").String();
   if (name.empty()) return absl::InvalidArgumentError("name is missing");
-  const int64_t min = Field(group, "minMember").Int();
-  if (min < 1) return absl::InvalidArgumentError(absl::StrCat("minMember must be a number from 1 to ", kMaxGangSize));
+  const Json count = Field(group, "minMember");
+  const int64_t min = count.Int();
+  if (min < 0 || (min == 0 && (count.is_string() || count.Literal() != "0")))
+    return absl::InvalidArgumentError(absl::StrCat("minMember must be a number from 0 to ", kMaxGangSize));
   if (absl::Status size = CheckGangSize("minMember", min); !size.ok()) return size;
   absl::StatusOr<Resources> request = ReadMinResource(Field(group, "minResource"));
   if (!request.ok()) return request.status();

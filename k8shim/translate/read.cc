@@ -6,6 +6,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
+#include "k8shim/translate/condition.h"
 #include "k8shim/translate/gang_marks.h"
 #include "k8shim/translate/membership.h"
 #include "k8shim/translate/pod_rules.h"
@@ -46,10 +47,6 @@ Labels ReadGuards(Json annotations) {
   }
   std::ranges::sort(guards);
   return guards;
-}
-
-std::shared_ptr<const Condition> MakeCondition(std::string reason, std::string message) {
-  return std::make_shared<Condition>(Condition{std::move(reason), std::move(message)});
 }
 
 std::shared_ptr<const Condition> ReadCondition(Json metadata, Json status) {

@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "common/check.h"
 #include "common/utf8.h"
+#include "k8shim/translate/condition.h"
 
 namespace berth::k8shim {
 namespace {
@@ -51,8 +52,7 @@ void ClaimBinder::Add(Placement placement, const std::vector<Choice>& choices) {
                   if (slow == nullptr) return;
                   std::string message = absl::StrCat("It holds room on node ", slow->node, " until the claim ",
                                                      slow->claim, " is bound.");
-                  listener_.OnClaimsSlow(it.placement.uid,
-                                         std::make_shared<Condition>(Condition{kReasonWaiting, std::move(message)}));
+                  listener_.OnClaimsSlow(it.placement.uid, MakeCondition(kReasonWaiting, std::move(message)));
                 }));
   timers_.After(timeout_, WhileCurrent(job, [this](Job& it) {
                   const Choice* late = FindUnbound(it);
@@ -189,7 +189,7 @@ void ClaimBinder::Fail(Job& job, const Choice& choice, const std::string& cause)
 
 void ClaimBinder::Pause(Job& job, Stage stage, std::string message, absl::Duration length) {
   Enter(job, stage);
-  job.pause = std::make_shared<Condition>(Condition{kReasonWaiting, std::move(message)});
+  job.pause = MakeCondition(kReasonWaiting, std::move(message));
   timers_.After(length, WhileCurrent(job, [this](Job& it) { Resume(it); }));
   listener_.OnPauseChanged(job.placement.uid);
 }

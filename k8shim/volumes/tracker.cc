@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "k8shim/translate/condition.h"
 #include "k8shim/volumes/needs.h"
 
 namespace berth::k8shim {
@@ -26,8 +27,7 @@ VolumeTracker::Waiting VolumeTracker::AsWaiting(const PodPtr& pod) {
   Needs needs = FindNeeds(storage_, cache_, *pod, topics);
   if (needs.obstacle.empty()) return {.pod = Extend(pod, std::move(needs.requirements), std::move(topics))};
   pods_.Set(pod->uid, std::move(topics));
-  return {.obstacle =
-              std::make_shared<Condition>(Condition{kReasonWaiting, absl::StrCat("The ", needs.obstacle, ".")})};
+  return {.obstacle = MakeCondition(kReasonWaiting, absl::StrCat("The ", needs.obstacle, "."))};
 }
 
 PodPtr VolumeTracker::AsPlaced(const PodPtr& pod) { return pod->claims.empty() ? pod : Extend(pod, {}, {}); }
