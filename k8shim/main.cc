@@ -50,6 +50,12 @@ ABSL_FLAG(bool, spark_extender, false,
           "Do not bind the pods of spark-scheduler, but answer a kube-scheduler of that name as its extender.");
 ABSL_FLAG(absl::Duration, spark_extender_hold, absl::Minutes(1),
           "How long the extender holds the room of a pod that kube-scheduler has not bound.");
+ABSL_FLAG(absl::Duration, migration_timeout, berth::k8shim::migration::Settings().phase_timeout,
+          "How long each phase of a migration may take before the move is undone.");
+ABSL_FLAG(absl::Duration, migration_max_pause, berth::k8shim::migration::Settings().max_pause,
+          "How long a live migration may pause writes before it is undone.");
+ABSL_FLAG(absl::Duration, migration_retention, berth::k8shim::migration::Settings().retention,
+          "How long a finished Migration object is kept.");
 
 namespace berth::k8shim {
 namespace {
@@ -96,6 +102,14 @@ std::string FindFlagMistake() {
   const absl::Duration hold = absl::GetFlag(FLAGS_spark_extender_hold);
   if (hold < absl::Seconds(1) || hold > absl::Hours(24)) return "--spark-extender-hold must be between 1s and 24h";
   if (absl::GetFlag(FLAGS_stand_in_image).empty()) return "--stand-in-image must not be empty";
+  const absl::Duration timeout = absl::GetFlag(FLAGS_migration_timeout);
+  if (timeout < absl::Seconds(1) || timeout > absl::Hours(24)) return "--migration-timeout must be between 1s and 24h";
+  const absl::Duration pause = absl::GetFlag(FLAGS_migration_max_pause);
+  if (pause < absl::Milliseconds(10) || pause > absl::Minutes(1))
+    return "--migration-max-pause must be between 10ms and 1m";
+  const absl::Duration retention = absl::GetFlag(FLAGS_migration_retention);
+  if (retention < absl::Seconds(1) || retention > absl::Hours(720))
+    return "--migration-retention must be between 1s and 720h";
   return "";
 }
 
@@ -170,7 +184,10 @@ absl::Status Run(absl::Time start_time, StopSignals& signals) {
                    .spark = {.install = *install,
                              .replaces_palantir = absl::c_linear_search(names, kSparkSchedulerName),
                              .extender = absl::GetFlag(FLAGS_spark_extender),
-                             .extender_hold = absl::GetFlag(FLAGS_spark_extender_hold)}});
+                             .extender_hold = absl::GetFlag(FLAGS_spark_extender_hold)},
+                   .migration = {.phase_timeout = absl::GetFlag(FLAGS_migration_timeout),
+                                 .max_pause = absl::GetFlag(FLAGS_migration_max_pause),
+                                 .retention = absl::GetFlag(FLAGS_migration_retention)}});
   const absl::StatusOr<spark::ExtenderServer> extender = StartExtender(install->server, service);
   if (!extender.ok()) return extender.status();
   const absl::StatusOr<std::unique_ptr<HttpServer>> http =

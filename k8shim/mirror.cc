@@ -78,6 +78,9 @@ void Mirror::OnPodChanged(const PodPtr& before, const PodPtr& after) {
   for (const PodPtr& pod : affected) Reconcile(pod);
   RefreshApplicationOf(before);
   RefreshApplicationOf(after);
+  if ((before != nullptr && before->mobility != nullptr) || (after != nullptr && after->mobility != nullptr)) {
+    for (Extension* extension : parts_.extensions) extension->OnMobilePodChanged(before, after);
+  }
 }
 
 void Mirror::OnNodeChanged(const std::string& name, const Node* node) {
@@ -86,13 +89,19 @@ void Mirror::OnNodeChanged(const std::string& name, const Node* node) {
   parts_.gang_support.OnNodeChanged(name);
   if (node != nullptr) {
     SendNode(*node);
-    return;
+  } else {
+    parts_.claim_binder.OnNodeGone(name);
+    if (parts_.feed) parts_.feed->RemoveNode(name);
   }
-  parts_.claim_binder.OnNodeGone(name);
-  if (parts_.feed) parts_.feed->RemoveNode(name);
+  for (Extension* extension : parts_.extensions) extension->OnNodeChanged(name);
 }
 
 void Mirror::OnNamespaceChanged(const std::string& name) {
+  SendNamespace(name);
+  for (Extension* extension : parts_.extensions) extension->OnNamespaceChanged(name);
+}
+
+void Mirror::SendNamespace(const std::string& name) {
   const Namespace* space = parts_.cache.FindNamespace(name);
   if (space == nullptr) {
     if (parts_.feed) parts_.feed->RemoveNamespace(name);

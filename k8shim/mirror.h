@@ -40,6 +40,7 @@ class Mirror final : public Cache::Observer, public Gangs::Listener {
   void OnSpecChanged(const Gang& gang) override;
   void OnMemberStale(const PodPtr& pod) override { Reconcile(pod); }
 
+  void SendNamespace(const std::string& name);
   void SendGang(const Gang& gang);
   void ForgetWaiting(const std::string& uid);
   void ReconcileWaiting(const PodPtr& pod);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "k8shim/binding/binder.h"
 #include "k8shim/binding/outside_binder.h"
@@ -15,6 +16,7 @@
 #include "k8shim/events/node_events.h"
 #include "k8shim/events/scheduled_events.h"
 #include "k8shim/events/waiting_events.h"
+#include "k8shim/extension.h"
 #include "k8shim/feed/feed.h"
 #include "k8shim/gangs/gangs.h"
 #include "k8shim/gangs/support.h"
@@ -50,6 +52,7 @@ struct Parts {
   GangSupport gang_support;
   std::optional<Feed> feed;  // While there is a stream.
   OutsideBinder* outside_binder = nullptr;
+  std::vector<Extension*> extensions;
 
   [[nodiscard]] bool IsBoundOutside(const Pod& pod) const {
     return outside_binder != nullptr && outside_binder->Binds(pod);

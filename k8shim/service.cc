@@ -23,6 +23,8 @@ Service::Service(Options options)
               loop_.Stop();
             }),
       spark_(shim_, *this, std::move(options.spark)),
+      pod_caller_(migration::PodCaller::Create(loop_)),
+      migration_(shim_, api_, *this, *pod_caller_, options.migration),
       watches_(loop_, api_, shim_.cache(), shim_.storage(), std::move(options.scheduler_names),
                options.shim.config_namespace, [this](bool behind) { OnCacheBehind(behind); }) {
   watches_.Follow(shim_.parts().subscriptions);
@@ -55,6 +57,7 @@ void Service::Scrape(std::function<void(HttpResponse)> answer) {
     AddMetrics(shim_, page);
     AddMetrics(api_, page);
     spark_.AddMetrics(page);
+    migration_.AddMetrics(page);
     answer(page.Response());
   });
 }

@@ -12,6 +12,8 @@
 #include "k8shim/client/cluster_config.h"
 #include "k8shim/client/counting_client.h"
 #include "k8shim/client/event_loop.h"
+#include "k8shim/migration/pod_caller.h"
+#include "k8shim/migration/support.h"
 #include "k8shim/shim.h"
 #include "k8shim/spark/support.h"
 #include "shimlib/core_stream.h"
@@ -27,6 +29,7 @@ class Service final : private Timers {
     CoreStream::Options core;
     Shim::Options shim;
     spark::Support::Options spark;
+    migration::Settings migration;
   };
 
   explicit Service(Options options);
@@ -58,6 +61,8 @@ class Service final : private Timers {
   CountingClient api_;
   Shim shim_;
   spark::Support spark_;
+  const std::unique_ptr<migration::PodCaller> pod_caller_;
+  migration::Support migration_;
   Watches watches_;
   std::unique_ptr<CoreStream> core_;
 };

@@ -72,6 +72,7 @@ void Shim::OnStreamOpened(UpdateWriter& writer) {
   parts_.configurator.OnStreamOpened(writer);
   parts_.feed.emplace(writer, parts_.cache, parts_.applications, parts_.gangs, timers_);
   mirror_.SendSnapshot();
+  for (Extension* extension : parts_.extensions) extension->OnStreamOpened(writer);
   if (std::exchange(ever_connected_, true)) return;
   timers_.After(std::max(start_ + kSettleAfterStart - timers_.Now(), kSettleAfterHello), [this] {
     settled_ = true;
@@ -79,11 +80,17 @@ void Shim::OnStreamOpened(UpdateWriter& writer) {
   });
 }
 
+void Shim::OnDecisions(const v1::Decisions& decisions) {
+  executor_.Apply(decisions);
+  for (Extension* extension : parts_.extensions) extension->OnDecisions(decisions);
+}
+
 void Shim::OnStreamClosed() {
   parts_.configurator.OnStreamClosed();
   executor_.DropUnsent();
   parts_.feed.reset();
   parts_.gangs.OnStreamClosed();
+  for (Extension* extension : parts_.extensions) extension->OnStreamClosed();
 }
 
 void Shim::OnSuperseded(const absl::Status& why) {

@@ -43,23 +43,24 @@ class Shim final : public StreamListener {
   // Sends no further request, for good.
   void StopWriting();
   [[nodiscard]] bool connected() const { return parts_.feed.has_value(); }
+  [[nodiscard]] bool MayWrite() const { return settled_ && !cache_behind_ && !stopped_; }
+  // For writes that only tell people something.
+  [[nodiscard]] bool MayInform() const {
+    return MayWrite() && parts_.urgent.backlog() == 0 && parts_.binder.backlog() == 0;
+  }
   Parts& parts() { return parts_; }
   [[nodiscard]] const Parts& parts() const { return parts_; }
   [[nodiscard]] size_t held_back_count() const { return mirror_.held_back_count(); }
   [[nodiscard]] int bindings_in_flight() const { return parts_.binder.in_flight(); }
 
   void OnStreamOpened(UpdateWriter& writer) override;
-  void OnDecisions(const v1::Decisions& decisions) override { executor_.Apply(decisions); }
+  void OnDecisions(const v1::Decisions& decisions) override;
   void OnStreamClosed() override;
   void OnSuperseded(const absl::Status& why) override;
 
  private:
-  [[nodiscard]] bool MayWrite() const { return settled_ && !cache_behind_ && !stopped_; }
   // Preemption goes first, then bindings, then conditions, then events.
   void PaceBindings() { parts_.binder.SetPaused(!MayWrite() || parts_.urgent.backlog() > 0); }
-  [[nodiscard]] bool MayInform() const {
-    return MayWrite() && parts_.urgent.backlog() == 0 && parts_.binder.backlog() == 0;
-  }
 
   Timers& timers_;
   const std::function<void(absl::Status)> on_superseded_;

@@ -85,6 +85,21 @@ void UpdateWriter::Add(v1::DisruptionFailure failure) {
   Count(Append(std::move(failure), update_.mutable_disruption_failures()));
 }
 
+void UpdateWriter::Add(v1::Network network) {
+  if (removed_networks_.contains(network.name())) Flush();
+  Count(Append(std::move(network), update_.mutable_networks()));
+}
+
+void UpdateWriter::Add(v1::Ensemble ensemble) {
+  // An edit ends the hold of a requested move, so it must not overtake that move's report.
+  if (removed_ensembles_.contains(ensemble.id()) || !update_.migration_reports().empty()) Flush();
+  Count(Append(std::move(ensemble), update_.mutable_ensembles()));
+}
+
+void UpdateWriter::Add(v1::MigrationReport report) {
+  Count(Append(std::move(report), update_.mutable_migration_reports()));
+}
+
 void UpdateWriter::Release(absl::string_view id) {
   KeepOrderOfWork(id, v1::Update::kReleasesFieldNumber);
   Count(update_.add_releases()->assign(id.data(), id.size()).size());
@@ -113,6 +128,16 @@ void UpdateWriter::RemoveBudget(absl::string_view id) {
 void UpdateWriter::RemoveNamespace(absl::string_view name) {
   removed_namespaces_.emplace(name);
   Count(update_.add_removed_namespaces()->assign(name.data(), name.size()).size());
+}
+
+void UpdateWriter::RemoveNetwork(absl::string_view name) {
+  removed_networks_.emplace(name);
+  Count(update_.add_removed_networks()->assign(name.data(), name.size()).size());
+}
+
+void UpdateWriter::RemoveEnsemble(absl::string_view id) {
+  removed_ensembles_.emplace(id);
+  Count(update_.add_removed_ensembles()->assign(id.data(), id.size()).size());
 }
 
 uint64_t UpdateWriter::AcquireShape(const void* identity, absl::FunctionRef<void(v1::Shape&)> describe) {
@@ -154,6 +179,8 @@ void UpdateWriter::Flush() {
   removed_nodes_.clear();
   removed_budgets_.clear();
   removed_namespaces_.clear();
+  removed_networks_.clear();
+  removed_ensembles_.clear();
 }
 
 void UpdateWriter::KeepOrderOfWork(absl::string_view id, int field) {

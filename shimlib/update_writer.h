@@ -37,6 +37,9 @@ class UpdateWriter {
   void Add(v1::Confirmation confirmation);
   void Add(v1::Failure failure);
   void Add(v1::DisruptionFailure failure);
+  void Add(v1::Network network);
+  void Add(v1::Ensemble ensemble);
+  void Add(v1::MigrationReport report);
   void Release(absl::string_view id);
   // Its work must have been released or moved to another application.
   void RemoveApplication(absl::string_view id);
@@ -44,6 +47,8 @@ class UpdateWriter {
   void RemoveNode(absl::string_view name);
   void RemoveBudget(absl::string_view id);
   void RemoveNamespace(absl::string_view name);
+  void RemoveNetwork(absl::string_view name);
+  void RemoveEnsemble(absl::string_view id);
 
   // The id of the shape at the address `identity`, which must stay taken until the matching ReleaseShape. Its first
   // user has it described and sent, and its last one has it removed. Ids are never reused.
@@ -78,6 +83,8 @@ class UpdateWriter {
   absl::flat_hash_set<std::string> removed_nodes_;
   absl::flat_hash_set<std::string> removed_budgets_;
   absl::flat_hash_set<std::string> removed_namespaces_;
+  absl::flat_hash_set<std::string> removed_networks_;
+  absl::flat_hash_set<std::string> removed_ensembles_;
 };
 
 }  // namespace berth

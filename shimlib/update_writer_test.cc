@@ -157,6 +157,26 @@ TEST(UpdateWriterTest, MessagesStaySmallAndOnlyTheLastHasTheBarrier) {
   }
 }
 
+TEST(UpdateWriterTest, NetworksAndEnsemblesOvertakeNeitherTheirRemovalNorAReport) {
+  Recorder recorder;
+  v1::Network network;
+  network.set_name("n");
+  v1::Ensemble ensemble;
+  ensemble.set_id("e");
+  recorder.writer.RemoveNetwork("n");
+  recorder.writer.Add(network);
+  recorder.writer.RemoveEnsemble("e");
+  recorder.writer.Add(ensemble);
+  recorder.writer.Add(v1::MigrationReport());
+  recorder.writer.Add(ensemble);
+  recorder.Finish();
+  std::vector<std::string> sent;
+  for (const v1::Update& update : recorder.sent) sent.push_back(update.ShortDebugString());
+  EXPECT_EQ(sent,
+            (std::vector<std::string>{R"(removed_networks: "n")", R"(networks { name: "n" } removed_ensembles: "e")",
+                                      R"(ensembles { id: "e" } migration_reports { })", R"(ensembles { id: "e" })"}));
+}
+
 TEST(UpdateWriterTest, AShapeIsSentForItsFirstUserAndRemovedWithItsLast) {
   Recorder recorder;
   const auto acquire = [&] { return recorder.writer.AcquireShape(&recorder, [](v1::Shape& /*shape*/) {}); };

@@ -48,6 +48,16 @@ SHIM_RULES = [
         "verbs": ["list", "watch", "create", "update", "delete"],
     },
     {"apiGroups": ["scaler.palantir.com"], "resources": ["demands"], "verbs": ["list", "watch", "create", "delete"]},
+    {
+        "apiGroups": ["berth.dev"],
+        "resources": ["migrations"],
+        "verbs": ["get", "list", "watch", "create", "patch", "delete"],
+    },
+    {"apiGroups": ["berth.dev"], "resources": ["migrations/status"], "verbs": ["patch"]},
+    {"apiGroups": ["batch"], "resources": ["jobs"], "verbs": ["list", "watch"]},
+    # For the pods of workloads, and the handover of live ones.
+    {"apiGroups": [""], "resources": ["pods"], "verbs": ["create", "patch", "delete"]},
+    {"apiGroups": [""], "resources": ["secrets"], "verbs": ["get", "create"]},
 ]
 _RBAC = "rbac.authorization.k8s.io"
 

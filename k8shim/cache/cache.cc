@@ -36,6 +36,8 @@ PodPtr Cache::Share(Pod pod) {
   names_.Share(pod.priority_class);
   names_.Share(pod.scheduler);
   label_sets_.Share(pod.gang_annotations);
+  mobilities_.Share(pod.mobility);
+  copies_.Share(pod.copy);
   return std::make_shared<const Pod>(std::move(pod));
 }
 
@@ -193,6 +195,22 @@ const ConfigMap* Cache::FindConfigMap(absl::string_view name) const {
 bool Cache::IsOptedOut(const Pod& pod) const {
   return pod.consent == Consent::kWithheld ||
          (pod.priority_class != nullptr && opted_out_classes_.contains(*pod.priority_class));
+}
+
+bool Cache::IsMobile(const Pod& pod) const {
+  return pod.mobility != nullptr && (!pod.mobility->of_job || tolerant_jobs_.contains(pod.mobility->owner));
+}
+
+bool Cache::SetJobTolerant(const std::string& uid, bool tolerates_eviction) {
+  return tolerates_eviction ? tolerant_jobs_.insert(uid).second : tolerant_jobs_.erase(uid) > 0;
+}
+
+std::vector<PodPtr> Cache::PodsWhere(absl::FunctionRef<bool(const Pod&)> holds) const {
+  std::vector<PodPtr> pods;
+  for (const auto& [uid, pod] : pods_) {
+    if (holds(*pod)) pods.push_back(pod);
+  }
+  return pods;
 }
 
 std::vector<PodPtr> Cache::Pods() const {

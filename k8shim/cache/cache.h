@@ -8,6 +8,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/container/node_hash_map.h"
+#include "absl/functional/function_ref.h"
 #include "absl/strings/string_view.h"
 #include "k8shim/cache/interner.h"
 #include "k8shim/cache/ledger.h"
@@ -79,6 +80,13 @@ class Cache {
   // Whether the pod, or else its priority class, asks that it not be preempted.
   [[nodiscard]] bool IsOptedOut(const Pod& pod) const;
 
+  // Whether the pod has a Mobility, and is not of a Job that would count its eviction as a failure.
+  [[nodiscard]] bool IsMobile(const Pod& pod) const;
+  // By UID. The observer does not hear of it. Returns whether it is news.
+  bool SetJobTolerant(const std::string& uid, bool tolerates_eviction);
+
+  // In no order.
+  [[nodiscard]] std::vector<PodPtr> PodsWhere(absl::FunctionRef<bool(const Pod&)> holds) const;
   // Bound pods first, and within each group the oldest first.
   [[nodiscard]] std::vector<PodPtr> Pods() const;
   [[nodiscard]] size_t pod_count() const { return pods_.size(); }
@@ -97,6 +105,8 @@ class Cache {
   Interner<Labels> label_sets_;
   Interner<Membership> memberships_;
   Interner<std::string> names_;
+  Interner<Mobility> mobilities_;
+  Interner<Copy> copies_;
   // The keys of these two point into the pods.
   absl::flat_hash_map<absl::string_view, PodPtr> pods_;
   absl::flat_hash_map<std::pair<absl::string_view, absl::string_view>, const Pod*> pods_by_name_;
@@ -104,6 +114,7 @@ class Cache {
   absl::flat_hash_map<std::string, Namespace> namespaces_;
   absl::flat_hash_map<std::string, Budget> budgets_;
   absl::flat_hash_set<std::string> opted_out_classes_;
+  absl::flat_hash_set<std::string> tolerant_jobs_;
   absl::flat_hash_map<std::string, ConfigMap> config_maps_;
   Ledger usage_;
 };

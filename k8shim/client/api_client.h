@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -25,6 +26,9 @@ struct ApiClientOptions {
   absl::Duration longest_silence = absl::Seconds(150);
   // How often token and certificate files are read again. A 401 has them read at once.
   absl::Duration reread_credentials = absl::Seconds(50);
+  size_t max_answer_bytes = size_t{64} << 20;
+  // Never through the environment's proxy.
+  bool direct = false;
 };
 
 // Asynchronous calls to the API server. Use it only on the loop's thread. Callbacks run there, never inside the call
@@ -43,7 +47,7 @@ class ApiClient {
   static std::unique_ptr<ApiClient> Create(EventLoop& loop, ClusterConfig config, const ApiClientOptions& options = {});
   virtual ~ApiClient() = default;
 
-  // Calls `done` exactly once, unless cancelled. An answer may hold up to 64 MiB.
+  // Calls `done` exactly once, unless cancelled.
   virtual RequestId Send(ApiRequest request, Done done) = 0;
 
   // Like Send, but hands a 2xx answer's body to `data` piece by piece, and shares no connection with Send's requests.

@@ -14,7 +14,6 @@ namespace {
 
 using CurlLong = long;
 
-constexpr size_t kMaxAnswerBytes = size_t{64} << 20;
 constexpr CurlLong kSmallestUploadBuffer = 16384;
 constexpr CurlLong kKeepAliveSeconds = 15;
 
@@ -56,7 +55,7 @@ Endpoint::Endpoint(const ClusterConfig& config, const ApiClientOptions& client_o
     headers.push_back("Host: " + url->authority);
   }
   // As with kubectl, a SOCKS proxy resolves the name, and the environment's proxy is not for loopback.
-  if (!server.proxy_url.empty() || IsLoopback(url->address.host)) {
+  if (!server.proxy_url.empty() || options.direct || IsLoopback(url->address.host)) {
     proxy = absl::StrReplaceAll(server.proxy_url, {{"socks5://", "socks5h://"}});
   }
   for (const auto& [name, value] : config.user.impersonation) headers.push_back(absl::StrCat(name, ": ", value));
@@ -179,9 +178,9 @@ size_t CurlTransfer::OnHeader(const char* /*data*/, size_t /*size*/, size_t coun
 }
 
 size_t CurlTransfer::OnBody(const char* data, size_t /*size*/, size_t count, void* self) {
-  std::string& received = static_cast<CurlTransfer*>(self)->received_;
-  if (received.size() + count > kMaxAnswerBytes) return 0;
-  received.append(data, count);
+  auto& transfer = *static_cast<CurlTransfer*>(self);
+  if (transfer.received_.size() + count > transfer.endpoint_.options.max_answer_bytes) return 0;
+  transfer.received_.append(data, count);
   return count;
 }
 
@@ -198,7 +197,8 @@ std::string CurlTransfer::TakeReceived() { return std::exchange(received_, {}); 
 
 ApiResult CurlTransfer::Result(CURLcode code) {
   if (code == CURLE_ABORTED_BY_CALLBACK) return Failure("the connection closed before the answer came");
-  if (code == CURLE_WRITE_ERROR) return Failure(absl::StrCat("the answer exceeds ", kMaxAnswerBytes >> 20, " MiB"));
+  if (code == CURLE_WRITE_ERROR)
+    return Failure(absl::StrCat("the answer exceeds ", endpoint_.options.max_answer_bytes >> 10, " KiB"));
   if (code != CURLE_OK) return Failure(error_.front() != '\0' ? error_.c_str() : curl_easy_strerror(code));
   if (StatusCode() == 0) return Failure("the answer had no status");
 

@@ -14,7 +14,7 @@ namespace {
 auto Told(const Pod& pod) {
   const absl::string_view application = pod.membership == nullptr ? absl::string_view() : pod.membership->application;
   return std::tuple(application, pod.shape.get(), pod.labels.get(), pod.priority, pod.node_owned, pod.end_time,
-                    pod.pinned);
+                    pod.pinned, pod.mobility.get());
 }
 
 }  // namespace
@@ -132,6 +132,7 @@ Standing Feed::StandingOf(const Pod& pod) const {
   if (pod.membership == nullptr) return {};
   return {.opted_out = cache_.IsOptedOut(pod),
           .originator = applications_.Find(pod.membership->application)->originator() == pod.name,
+          .mobile = cache_.IsMobile(pod),
           .seat = gangs_.SeatOf(pod)};
 }
 

@@ -47,6 +47,7 @@ class Rig : private ApiClient, private Timers {
   ~Rig() override;
 
   Shim& shim() { return shim_; }
+  Timers& timers() { return *this; }
   void Advance(absl::Duration time);
 
   // The watches.

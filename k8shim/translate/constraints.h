@@ -156,7 +156,7 @@ struct Constraints {
   Weighted<PodTerm> preferred_neighbours;
   std::vector<Spread> preferred_spread;
 
-  // Only these still matter once the pod is bound.
+  // Only these still matter once the pod is bound, unless it can be moved.
   std::vector<PodTerm> anti_affinity;
   std::vector<Port> ports;
   std::vector<Token> tokens;

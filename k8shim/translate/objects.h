@@ -96,6 +96,42 @@ struct ClaimUse {
   friend bool operator==(const ClaimUse&, const ClaimUse&) = default;
 };
 
+// What would replace the pod elsewhere: an ensemble, if it names one, or else its controller.
+struct Mobility {
+  std::string ensemble;
+  std::string workload;
+  std::string revision;
+  std::string owner;  // The controller's UID.
+  bool movable = false;
+  bool of_job = false;  // Then it counts only if the Job tolerates evictions.
+
+  friend bool operator==(const Mobility&, const Mobility&) = default;
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const Mobility& it) {
+    return Hash::combine(std::move(hash), it.ensemble, it.workload, it.revision, it.owner, it.movable, it.of_job);
+  }
+};
+
+// Of a workload's migrations.
+enum class Quality : uint8_t { kStateless, kStateful, kLive, kNever };
+
+// What a migration needs to know of a workload's pod.
+struct Copy {
+  Quality quality = Quality::kStateless;
+  bool ready = false;
+  bool host_network = false;
+  uint16_t handover_port = 0;
+  std::string address;
+  std::string made_by;  // A Migration's UID.
+
+  friend bool operator==(const Copy&, const Copy&) = default;
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const Copy& it) {
+    return Hash::combine(std::move(hash), it.quality, it.ready, it.host_network, it.handover_port, it.address,
+                         it.made_by);
+  }
+};
+
 // A pod that holds a node, or one that waits for Berth to give it one.
 struct Pod {
   std::string uid;
@@ -114,6 +150,10 @@ struct Pod {
   std::shared_ptr<const Shape> shape;                 // Never null.
   std::shared_ptr<const Labels> labels;               // Never null.
   std::vector<ClaimUse> claims;                       // Each once.
+
+  // See ReadMobility. A pod that has one keeps all its rules when it is bound.
+  std::shared_ptr<const Mobility> mobility;
+  std::shared_ptr<const Copy> copy;  // Null unless it is a workload's.
 
   // See ReadGangMarks.
   std::shared_ptr<const Labels> gang_annotations;  // Null for a pod that no dialect could claim.
@@ -144,6 +184,7 @@ struct Seat {
 struct Standing {
   bool opted_out = false;
   bool originator = false;
+  bool mobile = false;               // Its Mobility counts.
   std::shared_ptr<const Seat> seat;  // Null outside gangs. Compares by address.
 
   friend bool operator==(const Standing&, const Standing&) = default;
@@ -162,7 +203,9 @@ struct Node {
   Labels labels;
   std::vector<Taint> taints;
   bool cordoned = false;
-  Labels guards;  // Its annotations among kScaleDownGuards, and kGuardRecord.
+  bool ready = true;
+  int64_t ready_change_time = 0;  // Unix nanoseconds.
+  Labels guards;                  // Its annotations among kScaleDownGuards, and kGuardRecord.
 
   friend bool operator==(const Node&, const Node&) = default;
 };

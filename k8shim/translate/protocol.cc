@@ -175,6 +175,7 @@ Work ToWork(const Pod& pod, const Standing& standing, uint64_t shape_id) {
   if (standing.opted_out) work.mutable_preemption()->set_opted_out(true);
   if (standing.originator) work.mutable_preemption()->set_originator(true);
   if (pod.pinned) work.mutable_preemption()->set_pinned(true);
+  if (standing.mobile) *work.mutable_mobility() = ToMobility(*pod.mobility);
   if (standing.seat != nullptr) {
     work.set_gang(standing.seat->gang);
     work.set_gang_group(standing.seat->group);
@@ -245,6 +246,19 @@ v1::Application ToApplication(const Membership& membership, const std::string& s
   WriteQuota(hints->quota->guaranteed, *quota.mutable_guaranteed(), "namespace.resourceguaranteed", tags);
   quota.set_max_applications(hints->quota->max_applications);
   if (quota.max_applications() > 0) tags["namespace.resourcemaxapps"] = absl::StrCat(quota.max_applications());
+  return out;
+}
+
+v1::Mobility ToMobility(const Mobility& mobility) {
+  v1::Mobility out;
+  if (mobility.ensemble.empty()) {
+    out.set_owner(mobility.owner);
+    out.set_movable(mobility.movable);
+  } else {
+    out.set_ensemble(mobility.ensemble);
+    out.set_workload(mobility.workload);
+    out.set_revision(mobility.revision);
+  }
   return out;
 }
 

@@ -18,6 +18,7 @@ v1::Budget ToBudget(const Budget& budget);
 v1::Application ToApplication(const Membership& membership, const std::string& space, int64_t create_time,
                               const QueueHints* hints);
 
+v1::Mobility ToMobility(const Mobility& mobility);
 v1::Ask ToAsk(const Pod& pod, const Standing& standing, uint64_t shape_id);
 v1::Allocation ToAllocation(const Pod& pod, const Standing& standing, uint64_t shape_id, const std::string& node);
 

@@ -9,6 +9,7 @@
 #include "k8shim/translate/condition.h"
 #include "k8shim/translate/gang_marks.h"
 #include "k8shim/translate/membership.h"
+#include "k8shim/translate/mobility.h"
 #include "k8shim/translate/pod_rules.h"
 #include "k8shim/translate/pod_volumes.h"
 #include "k8shim/translate/request.h"
@@ -84,6 +85,24 @@ std::shared_ptr<const Condition> FindObstacle(Json spec, const Pod& pod, const R
                                     devices.front()["name"].Text(), "\" needs."));
 }
 
+// The core must not reject what runs, so a pod with rules that it might is not moved.
+Constraints ReadLastingRules(Json metadata, Json spec, Pod& pod) {
+  if (pod.mobility != nullptr) {
+    std::string problem;
+    Constraints rules = ReadRulesOfWaitingPod(metadata, spec, *pod.labels, problem);
+    if (problem.empty() && AreWithinLimits(rules)) return rules;
+    if (pod.copy == nullptr) pod.mobility = nullptr;
+  }
+  return pod.gang_annotations == nullptr ? ReadRulesOfBoundPod(spec) : ReadRulesOfBoundMember(spec);
+}
+
+Json FindReadyCondition(Json status) {
+  for (const Json condition : status["conditions"].Items()) {
+    if (condition["type"].Text() == "Ready") return condition;
+  }
+  return {};
+}
+
 }  // namespace
 
 int64_t ReadTime(Json text) {
@@ -116,7 +135,9 @@ std::optional<Pod> ReadPod(Json object, const std::vector<std::string>& schedule
   std::string problem;
   pod.node_owned = pod.bound() && metadata["annotations"]["kubernetes.io/config.mirror"].present();
   if (ours && !pod.node_owned) {
-    ReadGangMarks(object, pod);
+    ReadMobility(object, pod);
+    if (pod.copy == nullptr) ReadGangMarks(object, pod);
+    if (pod.gang_annotations != nullptr) pod.mobility = nullptr;
     pod.membership =
         std::make_shared<Membership>(ReadMembership(metadata, pod.bound(), ReadGangApplication(pod), problem));
     ReadPreemptionTerms(metadata, spec, pod);
@@ -124,7 +145,7 @@ std::optional<Pod> ReadPod(Json object, const std::vector<std::string>& schedule
   if (pod.bound()) {
     if (const Json end = metadata["deletionTimestamp"]; end.present())
       pod.end_time = std::max<int64_t>(ReadTime(end), 1);
-    shape.constraints = pod.gang_annotations == nullptr ? ReadRulesOfBoundPod(spec) : ReadRulesOfBoundMember(spec);
+    shape.constraints = ReadLastingRules(metadata, spec, pod);
   } else {
     shape.constraints = ReadRulesOfWaitingPod(metadata, spec, *pod.labels, problem);
     pod.nominated_node = object["status"]["nominatedNodeName"].String();
@@ -140,12 +161,15 @@ std::optional<Pod> ReadPod(Json object, const std::vector<std::string>& schedule
 
 Node ReadNode(Json object) {
   const Json metadata = object["metadata"];
+  const Json ready = FindReadyCondition(object["status"]);
   return {.uid = metadata["uid"].String(),
           .name = metadata["name"].String(),
           .allocatable = ReadCapacity(object["status"]["allocatable"]),
           .labels = ReadLabels(metadata["labels"]),
           .taints = ReadTaints(object["spec"]),
           .cordoned = object["spec"]["unschedulable"].Bool(),
+          .ready = !ready.present() || ready["status"].Text() == "True",
+          .ready_change_time = ReadTime(ready["lastTransitionTime"]),
           .guards = ReadGuards(metadata["annotations"])};
 }
 

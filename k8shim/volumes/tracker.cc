@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "k8shim/translate/condition.h"
+#include "k8shim/translate/mobility.h"
 #include "k8shim/volumes/needs.h"
 
 namespace berth::k8shim {
@@ -30,7 +31,19 @@ VolumeTracker::Waiting VolumeTracker::AsWaiting(const PodPtr& pod) {
   return {.obstacle = MakeCondition(kReasonWaiting, absl::StrCat("The ", needs.obstacle, "."))};
 }
 
-PodPtr VolumeTracker::AsPlaced(const PodPtr& pod) { return pod->claims.empty() ? pod : Extend(pod, {}, {}); }
+PodPtr VolumeTracker::AsPlaced(const PodPtr& pod) {
+  if (pod->claims.empty()) return pod;
+  // A workload's rules travel in its ensemble.
+  if (!cache_.IsMobile(*pod) || pod->copy != nullptr) return Extend(pod, {}, {});
+  Topics topics;
+  Needs needs = FindNeeds(storage_, cache_, *pod, topics);
+  PodPtr with_needs = Extend(pod, std::move(needs.requirements), topics);
+  if (needs.obstacle.empty() && AreWithinLimits(with_needs->shape->constraints)) return with_needs;
+  // Nothing shows that a replacement could start.
+  Pod pinned = *pod;
+  pinned.mobility = nullptr;
+  return Extend(cache_.Share(std::move(pinned)), {}, std::move(topics));
+}
 
 NodeTokens VolumeTracker::TokensOf(const std::string& node) {
   Topics topics;

@@ -38,7 +38,8 @@ class VolumeTracker {
   Storage& storage() { return storage_; }
   [[nodiscard]] const Storage& storage() const { return storage_; }
 
-  // The pod as the core should know it: with its claims' tokens, and while it waits their node requirements too.
+  // The pod as the core should know it: with its claims' tokens, and their node requirements while it
+  // waits or can be moved.
   Waiting AsWaiting(const PodPtr& pod);
   PodPtr AsPlaced(const PodPtr& pod);
   NodeTokens TokensOf(const std::string& node);
