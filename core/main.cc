@@ -40,6 +40,8 @@ ABSL_FLAG(uint32_t, finished_application_count, berth::PartitionOptions().finish
           "How many finished applications stay visible in each partition.");
 ABSL_FLAG(absl::Duration, gang_hold_after, absl::Nanoseconds(berth::PartitionOptions().gang_hold_after),
           "The age from which a refused gang may hold room as it frees, so that smaller work cannot starve it.");
+ABSL_FLAG(uint32_t, max_concurrent_moves, berth::PartitionOptions().max_concurrent_moves,
+          "How many migrations may be under way at once in each partition. Zero means that nothing is moved.");
 
 int main(int argc, char** argv) {
   berth::ParseFlagsOrExit(argc, argv, "berth-core runs Berth's queues and placement for the shims that connect to it.");
@@ -55,7 +57,8 @@ int main(int argc, char** argv) {
   berth::Host host({.node_policy = absl::GetFlag(FLAGS_node_order),
                     .finished_age = absl::ToInt64Nanoseconds(finished_age),
                     .finished_count = absl::GetFlag(FLAGS_finished_application_count),
-                    .gang_hold_after = absl::ToInt64Nanoseconds(absl::GetFlag(FLAGS_gang_hold_after))},
+                    .gang_hold_after = absl::ToInt64Nanoseconds(absl::GetFlag(FLAGS_gang_hold_after)),
+                    .max_concurrent_moves = absl::GetFlag(FLAGS_max_concurrent_moves)},
                    &events);
   absl::StatusOr<std::unique_ptr<berth::ConfigFile>> opened = nullptr;
   if (const std::string path = absl::GetFlag(FLAGS_config); !path.empty()) opened = berth::ConfigFile::Open(path);

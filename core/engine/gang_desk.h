@@ -7,37 +7,11 @@
 #include <string>
 #include <tuple>
 
+#include "core/engine/rounds.h"
 #include "core/model/deadlines.h"
 #include "core/model/state.h"
 
 namespace berth {
-
-// When to try the waiting gangs again. Freed room has them tried at once, for as long as fruitless tries have taken
-// no more than a twentieth of the time.
-class GangRounds {
- public:
-  void WakeAt(Nanos time) { wake_at_ = std::min(wake_at_, time); }
-  [[nodiscard]] Nanos Next() const { return std::max(wake_at_, rested_at_); }
-
-  // Returns whether one was due.
-  bool Begin(Nanos now) {
-    if (Next() > now) return false;
-    wake_at_ = kNever;
-    return true;
-  }
-
-  void Pay(int64_t effort, Nanos now) {
-    rested_at_ = std::min(std::max(rested_at_, now - kCredit) + (effort * kPausePerEffort), now + kLongestRest);
-  }
-
- private:
-  static constexpr Nanos kPausePerEffort = 200;  // A unit takes about 10 ns.
-  static constexpr Nanos kCredit = kSecond / 10;
-  static constexpr Nanos kLongestRest = 5 * kSecond;
-
-  Nanos wake_at_ = kNever;
-  Nanos rested_at_ = 0;
-};
 
 // What the engine notes about one gang, besides its row.
 struct GangNotes {
@@ -66,7 +40,7 @@ struct GangDesk {
   IdSet<GangId> parked;    // Refused, and waiting for the next round.
   IdSet<GangId> hopeless;  // The same for a round in another landscape.
   uint64_t hopeless_in = 0;
-  GangRounds rounds;
+  Rounds rounds;
   Deadlines<GangId> alarms;
   GangId starving;  // The one that holds room as it frees.
   std::map<std::string, std::set<std::tuple<Nanos, uint64_t, GangId>>> lines;

@@ -15,13 +15,11 @@ struct MoveDesk {
   std::set<std::string> changed_ensembles;         // Whose copies have.
   IdSet<TaskId> owned_allocations;
   IdSet<TaskId> owned_asks;
-  IdSet<TaskId> waiting_envoys;
   std::map<TaskId, Refusal> detained;  // Asks that are kept out of the backlog while room is made for them.
   uint64_t node_version = 0;           // Grows when a node comes, goes or is edited.
   uint64_t version = 0;                // Grows with any change.
 
   void Note(TaskId id, const Task& task, bool entered) {
-    if (task.role == Role::kEnvoy) entered ? waiting_envoys.Insert(id) : waiting_envoys.Erase(id);
     if (!task.mobility) return;
     const std::string& ensemble = task.mobility->ensemble;
     if (ensemble.empty()) {

@@ -53,7 +53,10 @@ absl::Status Partition::Open(const Session& session) {
   books_.in_snapshot = session.epoch != 0;
   books_.stored_reservations.clear();
   deciding_ = !books_.in_snapshot;
-  if (books_.in_snapshot) ++books_.state.snapshot;
+  if (books_.in_snapshot) {
+    ++books_.state.snapshot;
+    mover_.BeginSnapshot(books_);
+  }
   return absl::OkStatus();
 }
 
@@ -85,10 +88,12 @@ void Partition::Apply(Batch batch, Nanos now) {
   for (const DisruptionFailure& failure : batch.disruption_failures) FailDisruption(books_, failure);
   for (ScopeSpec& scope : batch.scopes) UpsertScope(books_, std::move(scope));
   for (const std::string& name : batch.removed_scopes) RemoveScope(books_, name);
+  mover_.Apply(books_, std::move(batch.moves));
   RefreshGuardedAsks(books_);
   if (batch.snapshot_complete && std::exchange(books_.in_snapshot, false)) {
     ForgetWhatSnapshotOmitted();
     state.complete_snapshot = state.snapshot;
+    mover_.EndSnapshot(books_);
     RestoreReservations(books_);
     deciding_ = true;
   }
@@ -152,6 +157,8 @@ void Partition::Work(Nanos now, int64_t slice_effort) {
   Place(placing);
   Effort preempting(slice_effort);
   if (SetPreemptionFloor(preempting)) Preempt(books_, preempting);
+  Effort moving(slice_effort);
+  mover_.Search(books_, IsSettled() && !books_.gangs.HasChanges(), moving);
   Effort reporting(slice_effort);
   Report(reporting);
 }
@@ -161,6 +168,8 @@ void Partition::Place(Effort& effort) {
   const auto settle_gangs = [&] {
     while (books_.gangs.HasChanges()) SettleGangs(books_, effort);
   };
+  settle_gangs();
+  mover_.Settle(books_, effort);
   settle_gangs();
   ReviewReservations(books_, effort);
   for (;;) {
@@ -219,9 +228,9 @@ void Partition::Report(Effort& effort) {
 
 bool Partition::HasWork(Nanos now) const {
   if (NextDeadline() <= now) return true;
-  return deciding_ &&
-         ((CouldPlace() && books_.MayPlace()) || books_.gangs.HasChanges() || !books_.gangs.untold_groups.empty() ||
-          books_.agenda.First() || !books_.untold_held.empty() || books_.reporter.HasWork(IsSettled(), now));
+  return deciding_ && ((CouldPlace() && books_.MayPlace()) || books_.gangs.HasChanges() ||
+                       !books_.gangs.untold_groups.empty() || mover_.HasWork(books_) || books_.agenda.First() ||
+                       !books_.untold_held.empty() || books_.reporter.HasWork(IsSettled(), now));
 }
 
 Nanos Partition::NextDeadline() const {
@@ -229,7 +238,7 @@ Nanos Partition::NextDeadline() const {
   if (!deciding_) return aging;
   return std::min({aging, NextRetryOfRefused(books_), books_.retries.Next(), books_.leaving.Next(),
                    books_.refused_victims.Next(), books_.agenda.NextRound(), books_.reporter.NextDeadline(),
-                   books_.gangs.NextDeadline()});
+                   books_.gangs.NextDeadline(), mover_.NextDeadline()});
 }
 
 Refusals Partition::Explain(TaskId ask) const {

@@ -8,6 +8,7 @@
 #include "core/engine/books.h"
 #include "core/model/decisions.h"
 #include "core/model/inputs.h"
+#include "core/moves/mover.h"
 
 namespace berth {
 
@@ -52,6 +53,7 @@ class Partition {
   };
   [[nodiscard]] Explanation ExplainInFull(TaskId ask) const;
   [[nodiscard]] const State& state() const { return books_.state; }
+  [[nodiscard]] const MoveState& moves() const { return mover_.state(); }
   [[nodiscard]] const NodeOrder& node_order() const { return books_.dispatcher.finder().order(); }
   [[nodiscard]] const Session& session() const { return books_.session; }
   [[nodiscard]] bool in_snapshot() const { return books_.in_snapshot; }
@@ -68,6 +70,7 @@ class Partition {
   void NoteNewCause(const Waiting& waiting);
 
   Books books_;
+  Mover mover_;
   bool deciding_ = false;
   TaskId next_in_line_;  // While placements await their answers.
 };

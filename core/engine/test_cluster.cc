@@ -101,6 +101,8 @@ void TestCluster::Listen(std::vector<std::string>& placed) {
   Append(decisions.rejections, said.rejections);
   Append(decisions.reservations, said.reservations);
   Append(decisions.disruptions, said.disruptions);
+  Append(decisions.migrations, said.migrations);
+  Append(decisions.plans, said.plans);
 }
 
 std::vector<std::string> TestCluster::TakeRecords(absl::string_view prefix) {

@@ -99,6 +99,12 @@ void AddCounters(MetricsPage& page, const PartitionCounters& counters, const Met
   }
   page.Counter("berth_placements_total", "Pods given a node.", labels, counters.placements);
   page.Counter("berth_victims_total", "Pods chosen for preemption.", labels, counters.victims);
+  page.Counter("berth_solves_total", "Searches for the plan of an application group.", labels, counters.solves);
+  for (const auto& [state, count] : {std::pair("started", counters.started_migrations),
+                                     {"done", counters.done_migrations},
+                                     {"undone", counters.undone_migrations}}) {
+    page.Counter("berth_migrations_total", "Migrations begun and ended.", With(labels, "state", state), count);
+  }
   for (const auto& [rule, count] : counters.refusals) {
     page.Counter("berth_refusals_total", "Pods told of a new cause for waiting, by its rules.",
                  With(labels, "rule", v1::Refusal::Rule_Name(static_cast<v1::Refusal::Rule>(rule))), count);

@@ -43,7 +43,7 @@ std::deque<NodeCopy> CopyNodes(PartitionReader& reader, const std::vector<NodeId
   const auto on_task = [&](const State& state, TaskId id) {
     const Task& task = state.tasks[id];
     if (!task.node || state.nodes[task.node].name != nodes.back().name) return;
-    Tenants& tenants = task.application ? nodes.back().ours : nodes.back().foreign;
+    Tenants& tenants = task.application || task.role == Role::kBooking ? nodes.back().ours : nodes.back().foreign;
     AddTo(tenants.used, state, RequestOf(state, id));
     if (detail == Detail::kAllocations) tenants.json.push_back(AllocationJson(state, id));
   };

@@ -7,6 +7,8 @@
 namespace berth {
 namespace {
 
+bool IsForeign(const Task& task) { return !task.application && task.role != Role::kBooking; }
+
 // Empty unless the task is pinned to a node that is known.
 absl::string_view RequiredNode(const State& state, const Task& task) {
   if (!task.preemption.pinned) return "";
@@ -23,7 +25,7 @@ void WriteTags(JsonWriter& json, const State& state, const Task& task) {
   const Identity& identity = state.identities[task.identity];
   json.Key("allocationTags").BeginObject();
   json.Key("creationTime").String(absl::StrCat(task.create_time / kSecond));
-  if (!task.application) json.Key("foreign").String(task.node_owned ? "static" : "default");
+  if (IsForeign(task)) json.Key("foreign").String(task.node_owned ? "static" : "default");
   for (const auto& [key, value] : identity.labels) json.Key(absl::StrCat("kubernetes.io/label/", key)).String(value);
   json.Key("kubernetes.io/meta/namespace").String(identity.scope);
   WriteIfSet(json, "kubernetes.io/meta/podName", task.display_name);
@@ -37,10 +39,10 @@ void BeginTask(JsonWriter& json, const State& state, TaskId id) {
   WriteTags(json, state, task);
   WriteIfSet(json, "resource", ToResourceMap(state, RequestOf(state, id)));
   json.Key("priority").String(absl::StrCat(task.priority));
+  WriteIfTrue(json, "placeholder", task.placeholder);
   if (!task.application) return;
   WriteIfSet(json, "requestTime", task.create_time);
   json.Key("applicationId").String(YuniKornId(state.applications[task.application]));
-  WriteIfTrue(json, "placeholder", task.placeholder);
   if (task.group) WriteIfSet(json, "taskGroupName", state.groups[task.group].spec.name);
   WriteIfTrue(json, "originator", task.preemption.originator);
 }
@@ -61,7 +63,7 @@ std::string AllocationJson(const State& state, TaskId id) {
   WriteIfSet(json, "allocationTime", task.create_time);
   json.Key("nodeId").String(state.nodes[task.node].name);
   WriteIfTrue(json, "preempted", task.is_victim());
-  WriteIfTrue(json, "preemptable", !task.application && !task.node_owned);
+  WriteIfTrue(json, "preemptable", IsForeign(task) && !task.node_owned);
   return json.EndObject().Take();
 }
 

@@ -46,6 +46,47 @@ void EncodeGang(const GangStatus& status, v1::GangStatus& out) {
   out.set_exceeds_capacity(status.exceeds_capacity);
 }
 
+void EncodeMigration(const Migration& migration, v1::Migration& out) {
+  out.set_id(migration.id);
+  out.set_state(static_cast<v1::Migration::State>(migration.state));
+  out.set_allocation_id(migration.allocation);
+  out.set_from(migration.from);
+  out.set_to(migration.to);
+  out.set_ensemble(migration.ensemble);
+  out.set_workload(migration.workload);
+  out.set_overlaps(migration.overlaps);
+  out.set_reason(static_cast<v1::Migration::Reason>(migration.reason));
+  out.set_message(RepairUtf8(migration.message));
+}
+
+void EncodePlan(const EnsemblePlan& plan, v1::Plan& out) {
+  out.set_ensemble(plan.ensemble);
+  out.set_version(plan.version);
+  out.set_state(static_cast<v1::Plan::State>(plan.state));
+  out.set_exact(plan.exact);
+  out.set_score(static_cast<double>(plan.score) / kWholeScore);
+  for (const WorkloadPlan& workload : plan.workloads) {
+    v1::WorkloadPlan& encoded = *out.add_workloads();
+    encoded.set_name(workload.name);
+    encoded.set_node(workload.node);
+    encoded.set_current_node(workload.current_node);
+    encoded.set_startable(workload.startable);
+  }
+  for (const FlowPlan& flow : plan.flows) {
+    v1::FlowPlan& encoded = *out.add_flows();
+    encoded.set_name(flow.name);
+    if (!flow.route.links.empty()) encoded.mutable_route()->set_network(flow.route.network);
+    for (const std::string& link : flow.route.links) encoded.mutable_route()->add_links(link);
+    encoded.set_delay(flow.delay);
+    encoded.set_served(flow.served);
+  }
+  out.set_message(RepairUtf8(plan.message));
+  out.set_workload(plan.workload);
+  out.set_flow(plan.flow);
+  EncodeRefusals(plan.refusals, *out.mutable_refusals());
+  out.set_solve_time(plan.solve_time);
+}
+
 }  // namespace
 
 void EncodeRefusals(const Refusals& refusals, google::protobuf::RepeatedPtrField<v1::Refusal>& out) {
@@ -120,6 +161,14 @@ std::vector<std::string> EncodeDecisions(Decisions decisions) {
   }
   for (const GangStatus& status : decisions.gangs) {
     EncodeGang(status, *messages.item().add_gangs());
+    messages.AppendItem();
+  }
+  for (const Migration& migration : decisions.migrations) {
+    EncodeMigration(migration, *messages.item().add_migrations());
+    messages.AppendItem();
+  }
+  for (const EnsemblePlan& plan : decisions.plans) {
+    EncodePlan(plan, *messages.item().add_plans());
     messages.AppendItem();
   }
   return messages.Take();

@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "core/rpc/gang_reader.h"
+#include "core/rpc/move_reader.h"
 #include "core/rpc/shape_reader.h"
 
 namespace berth {
@@ -13,6 +14,33 @@ constexpr size_t kMaxShapes = size_t{1} << 22;
 bool Accept(const ItemReader& reader, Rejection::Kind kind, absl::string_view id, std::vector<Rejection>& rejections) {
   if (!reader.ok()) rejections.push_back({kind, Shorten(id), reader.problem()});
   return reader.ok();
+}
+
+MoveInputs DecodeMoves(const v1::Update& update, std::vector<Rejection>& rejections) {
+  using Kind = Rejection::Kind;
+  MoveInputs inputs{.removed_networks = {update.removed_networks().begin(), update.removed_networks().end()},
+                    .removed_ensembles = {update.removed_ensembles().begin(), update.removed_ensembles().end()}};
+  for (const v1::Network& network : update.networks()) {
+    ItemReader reader;
+    NetworkSpec spec = ReadNetwork(reader, network);
+    if (!Accept(reader, Kind::kNetwork, network.name(), rejections)) spec = {Shorten(network.name())};
+    if (!spec.name.empty()) inputs.networks.push_back(std::move(spec));
+  }
+  for (const v1::Ensemble& ensemble : update.ensembles()) {
+    ItemReader reader;
+    EnsembleSpec spec = ReadEnsemble(reader, ensemble);
+    if (Accept(reader, Kind::kEnsemble, ensemble.id(), rejections)) {
+      inputs.ensembles.push_back(std::move(spec));
+    } else {
+      inputs.removed_ensembles.push_back(ensemble.id());
+    }
+  }
+  for (const v1::MigrationReport& report : update.migration_reports()) {
+    ItemReader reader;
+    MigrationReport spec = ReadReport(reader, report);
+    if (Accept(reader, Kind::kMigration, report.id(), rejections)) inputs.reports.push_back(std::move(spec));
+  }
+  return inputs;
 }
 
 }  // namespace
@@ -44,7 +72,7 @@ std::shared_ptr<const ShapeSpec> UpdateDecoder::ShapeOf(const Item& item, ItemRe
 }
 
 template <typename Item>
-TaskSpec UpdateDecoder::DecodeTask(const Item& item, ItemReader& reader) const {
+TaskSpec UpdateDecoder::DecodeTask(const Item& item, ItemReader& reader) {
   const v1::PreemptionTerms& terms = item.preemption();
   TaskSpec task{.id = reader.Name("id", item.id()),
                 .application = reader.Text("application", item.application()),
@@ -57,6 +85,10 @@ TaskSpec UpdateDecoder::DecodeTask(const Item& item, ItemReader& reader) const {
                 .gang = reader.Text("gang", item.gang()),
                 .group = reader.Text("gang_group", item.gang_group())};
   task.shape = ShapeOf(item, reader);
+  if (!item.has_mobility()) return task;
+  Mobility mobility = ReadMobility(reader, item.mobility());
+  if (!last_mobility_ || *last_mobility_ != mobility) last_mobility_ = std::make_shared<Mobility>(std::move(mobility));
+  task.mobility = last_mobility_;
   return task;
 }
 
@@ -68,6 +100,7 @@ Batch UpdateDecoder::Decode(const v1::Update& update, std::vector<Rejection>& re
               .removed_nodes = {update.removed_nodes().begin(), update.removed_nodes().end()},
               .removed_budgets = {update.removed_budgets().begin(), update.removed_budgets().end()},
               .removed_scopes = {update.removed_namespaces().begin(), update.removed_namespaces().end()},
+              .moves = DecodeMoves(update, rejections),
               .snapshot_complete = update.snapshot_complete()};
   for (const v1::Shape& shape : update.shapes()) DecodeShape(shape, rejections);
   for (const v1::Node& node : update.nodes()) {

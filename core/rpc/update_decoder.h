@@ -29,9 +29,10 @@ class UpdateDecoder {
   template <typename Item>
   std::shared_ptr<const ShapeSpec> ShapeOf(const Item& item, ItemReader& reader) const;
   template <typename Item>
-  TaskSpec DecodeTask(const Item& item, ItemReader& reader) const;
+  TaskSpec DecodeTask(const Item& item, ItemReader& reader);
 
   absl::flat_hash_map<uint64_t, KnownShape> shapes_;
+  std::shared_ptr<const Mobility> last_mobility_;  // Tasks of one owner mostly come together, and then share it.
 };
 
 }  // namespace berth

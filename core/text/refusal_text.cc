@@ -169,6 +169,17 @@ std::string DescribeRefusals(const Refusals& refusals) {
   return absl::StrJoin(sentences, " ");
 }
 
+std::string DescribeGroupRefusal(const Refusal& refusal) {
+  return refusal.rule == Rule::kResourceLimit ? DescribeLimit(refusal, "the group") : Describe(refusal);
+}
+
+std::string DescribeNodeRefusal(const std::string& node, Refusal refusal) {
+  if (refusal.rule == Rule::kNoNodes) return absl::StrCat("There is no node ", node, ".");
+  refusal.nodes = 1;
+  // The phrase begins with that count.
+  return absl::StrCat("Node ", node, Describe(refusal).substr(1), ".");
+}
+
 std::string DescribeRepeats(uint32_t count, Nanos span) {
   return count < 2 ? ""
                    : absl::StrCat(" Refused ", count, " times in the past ", std::max<Nanos>(span / kSecond, 1), " s.");

@@ -1,0 +1,257 @@
+#include "core/moves/steps.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "core/moves/bookings.h"
+#include "core/moves/ensemble_changes.h"
+#include "core/moves/migrations.h"
+#include "core/moves/obstacle_text.h"
+#include "core/moves/survey.h"
+#include "core/text/refusal_text.h"
+
+namespace berth {
+namespace {
+
+using Reason = Migration::Reason;
+using Positions = std::vector<uint32_t>;
+
+class Stepper {
+ public:
+  Stepper(const MoveContext& context, Ensemble& ensemble)
+      : context_(context),
+        books_(context.books),
+        scene_(context.scene()),
+        ensemble_(ensemble),
+        copies_(FindCopies(context, ensemble)),
+        forms_(scene_) {}
+
+  void Run() {
+    Positions starters;
+    Positions movers;
+    for (uint32_t i = 0; i < copies_.size(); ++i) {
+      const Workload& workload = ensemble_.workloads[i];
+      const Copies& copies = copies_[i];
+      if (copies.is_absent() && !workload.booking) starters.push_back(i);
+      if (copies.running && workload.move.empty() && (copies.position != workload.target || copies.is_outdated))
+        movers.push_back(i);
+    }
+    if (starters.empty() && movers.empty()) return;
+    AddForms(ensemble_, forms_);
+    // Even while a search is due, or the backlog would take the room of a copy that has just gone.
+    blocked_ = Start(starters);
+    if (ensemble_.due || ensemble_.solve || movers.empty() || IsHeld()) return;
+    std::erase_if(movers, [&](uint32_t i) { return !IsBlocked(i); });
+    if (movers.empty() || HasDepartures(books_, ensemble_)) return;
+    blocked_.insert(blocked_.end(), movers.begin(), movers.end());
+    if (Swap(movers) || TakeDetour(movers)) {
+      ensemble_.waits_for.clear();
+    } else if (!ensemble_.waits_for.empty() && blocked_.size() > 1) {
+      ensemble_.waits_for += " No node has spare room for a move out of the way.";
+    }
+  }
+
+ private:
+  [[nodiscard]] bool Overlaps(uint32_t i) const { return ensemble_.workloads[i].spec.moving == Moving::kOverlapping; }
+  [[nodiscard]] NodeId TargetOf(uint32_t i) const { return FindDeclared(books_.state, ensemble_.workloads[i].target); }
+
+  void Wait(uint32_t i, absl::string_view why) {
+    const Workload& workload = ensemble_.workloads[i];
+    const std::string text = absl::StrCat("Workload ", workload.spec.name, " waits to ",
+                                          copies_[i].running ? "move to " : "start on ", workload.target, ". ", why);
+    AnswerRequest(context_, workload.request, Migration::State::kWaiting, text);
+    if (ensemble_.waits_for.empty()) ensemble_.waits_for = text;
+  }
+
+  // Which of them fit on their targets once their own old copies have gone.
+  std::vector<bool> FitInstead(const Positions& workloads, std::optional<Refusal>& refusal) {
+    Lift lift(scene_);
+    std::vector<Arrival> arrivals;
+    for (const uint32_t i : workloads) {
+      lift.Add(copies_[i].running);
+      for (const TaskId id : copies_[i].ending) lift.Add(books_.state.tasks[id].leaving ? id : TaskId{});
+      arrivals.push_back({forms_[i], TargetOf(i)});
+    }
+    return FitTogether(scene_, arrivals, refusal);
+  }
+
+  // If nothing of the ensemble runs, it is all or none. Returns those that nodes refuse.
+  Positions Start(Positions starters) {
+    const bool is_whole = starters.size() == copies_.size();
+    std::erase_if(starters, [&](uint32_t i) {
+      const Nanos from = ensemble_.workloads[i].book_from;
+      if (from > books_.now) SetAlarm(context_.moves, ensemble_, from);
+      return from > books_.now;
+    });
+    if (starters.empty() || (is_whole && starters.size() < copies_.size())) return {};
+    if (const std::optional<Refusal> refusal = CheckGrowth(books_, ensemble_, copies_, starters)) {
+      Wait(starters.front(), DescribeGroupRefusal(*refusal));
+      return {};
+    }
+    std::optional<Refusal> refusal;
+    const std::vector<bool> fits = FitInstead(starters, refusal);
+    Positions refused;
+    for (size_t k = 0; k < starters.size(); ++k) {
+      const uint32_t i = starters[k];
+      Workload& workload = ensemble_.workloads[i];
+      if (!fits[k]) {
+        if (refused.empty() && refusal) Wait(i, DescribeNodeRefusal(workload.target, *refusal));
+        refused.push_back(i);
+      } else if (!refusal || !is_whole) {
+        workload.booking = Book(books_, workload.target, workload.shape, workload.identity,
+                                copies_[i].ending.empty() ? PayerOf(books_, ensemble_) : "");
+      }
+    }
+    return refused;
+  }
+
+  bool IsHeld() {
+    if (!ensemble_.is_held || ensemble_.held_until <= books_.now) return false;
+    SetAlarm(context_.moves, ensemble_, ensemble_.held_until);
+    ensemble_.waits_for = "The group has moved lately, so it moves again only if this plan stays the best for a while.";
+    return true;
+  }
+
+  // What keeps these migrations from beginning together, other than nodes. Empty if nothing does.
+  std::string FindHindrance(const Positions& movers) {
+    std::vector<TaskId> stopped;
+    for (const uint32_t i : movers) {
+      if (const Nanos retry = ensemble_.workloads[i].retry_at; retry > books_.now) {
+        SetAlarm(context_.moves, ensemble_, retry);
+        return "Its last migration was undone, and it will be tried again.";
+      }
+      if (!Overlaps(i)) stopped.push_back(copies_[i].running);
+      // Each step is checked against the others as they run, and not as they will.
+      if (NeedsCompany(books_.state.shapes[forms_[i].variant]) && HasDepartures(books_, ensemble_))
+        return "Its rules depend on another workload, which is being moved.";
+    }
+    if (const std::optional<Refusal> refusal = CheckGrowth(books_, ensemble_, copies_, movers))
+      return DescribeGroupRefusal(*refusal);
+    const std::string limit = CheckConcurrency(context_, movers.size());
+    return limit.empty() ? CheckBudgetsFor(books_.state, stopped) : limit;
+  }
+
+  std::optional<Refusal> CheckTarget(uint32_t i) {
+    return CheckCopy(scene_, forms_[i].variant, TargetOf(i), copies_[i].running, Overlaps(i));
+  }
+
+  // Begins its migration if it can. Returns whether its target refuses it.
+  bool IsBlocked(uint32_t i) {
+    const std::string& target = ensemble_.workloads[i].target;
+    if (const std::optional<Refusal> refusal = CheckTarget(i)) {
+      Wait(i, DescribeNodeRefusal(target, *refusal));
+      return true;
+    }
+    const std::string hindrance = FindHindrance({i});
+    hindrance.empty() ? Begin(i, Motivate(i)) : Wait(i, hindrance);
+    return false;
+  }
+
+  Migration Motivate(uint32_t i) {
+    const Workload& workload = ensemble_.workloads[i];
+    const State& state = books_.state;
+    const std::string& from = copies_[i].position;
+    const auto because = [&](Reason reason, std::string message) {
+      return Migration{.to = workload.target, .reason = reason, .message = std::move(message)};
+    };
+    if (context_.moves.requests.contains(workload.request)) return because(Reason::kRequested, "It was asked for.");
+    if (copies_[i].is_outdated) return because(Reason::kNewRevision, "The workload has been changed.");
+    const NodeId node = FindDeclared(state, from);
+    if (!node) return because(Reason::kRules, absl::StrCat("Node ", from, " is gone."));
+    if (const auto refusal = CheckFixedRules(state.shapes[workload.shape].spec->constraints, state.nodes[node].spec))
+      return because(Reason::kRules, DescribeNodeRefusal(from, *refusal));
+    const int64_t here = ScoreOf(workload.spec, from);
+    const int64_t there = ScoreOf(workload.spec, workload.target);
+    if (there - here > ensemble_.spec.move_penalty) {
+      return because(Reason::kBetterPlan, absl::StrCat("It scores ", FormatScore(there), " on ", workload.target,
+                                                       " and ", FormatScore(here), " on ", from, "."));
+    }
+    return ensemble_.is_voluntary ? because(Reason::kBetterPlan, "Its group scores better that way.")
+                                  : because(Reason::kRules, "Its group no longer fits as it is placed.");
+  }
+
+  void Begin(uint32_t i, Migration about) {
+    Workload& workload = ensemble_.workloads[i];
+    about.overlaps = Overlaps(i);
+    if (about.reason == Reason::kRequested) {
+      about.id = std::exchange(workload.request, "");
+      workload.pinned_to = about.to;
+    }
+    if (std::exchange(ensemble_.is_held, false)) {
+      ++ensemble_.heat;
+      ensemble_.heated_at = books_.now;
+    }
+    workload.booking = Book(books_, about.to, workload.shape, workload.identity, "");
+    Move& move = AddMove(context_, copies_[i].running, std::move(about));
+    workload.move = move.about.id;
+    SendMove(books_, move);
+  }
+
+  // Workloads that stop first can take each other's room, if they all stop.
+  bool Swap(Positions movers) {
+    std::erase_if(movers, [&](uint32_t i) { return Overlaps(i); });
+    for (std::optional<Refusal> refusal; !movers.empty();) {
+      const std::vector<bool> fits = FitInstead(movers, refusal);
+      if (!refusal) break;
+      size_t k = 0;
+      std::erase_if(movers, [&](uint32_t /*i*/) { return !fits[k++]; });
+    }
+    if (movers.empty()) return false;
+    if (const std::string hindrance = FindHindrance(movers); !hindrance.empty()) {
+      ensemble_.waits_for = absl::StrCat(movers.size(), " workloads must stop together to change places. ", hindrance);
+      return false;
+    }
+    for (const uint32_t i : movers) Begin(i, Motivate(i));
+    return true;
+  }
+
+  // Moves one aside, if that lets another take its step.
+  bool TakeDetour(const Positions& movers) {
+    for (const uint32_t i : movers) {
+      const NodeId spare = FindElsewhere(scene_, forms_[i].variant, copies_[i].running, Overlaps(i));
+      const std::optional<uint32_t> helped = spare ? FindHelped(i, spare) : std::nullopt;
+      if (!helped || !FindHindrance({i}).empty()) continue;
+      Begin(i, {.to = books_.state.nodes[spare].name,
+                .reason = Reason::kDetour,
+                .message = absl::StrCat("It makes way for ", ensemble_.workloads[*helped].spec.name,
+                                        ", and goes on to ", ensemble_.workloads[i].target, " afterwards.")});
+      return true;
+    }
+    return false;
+  }
+
+  // A step that could be taken if the workload were on the spare node. It may be its own next one.
+  std::optional<uint32_t> FindHelped(uint32_t i, NodeId spare) {
+    const TaskId source = std::exchange(copies_[i].running, {});
+    std::optional<uint32_t> helped;
+    {
+      Lift lift(scene_);
+      lift.Add(source);
+      Rehearsal rehearsal(scene_, {});
+      rehearsal.Put(forms_[i], spare);
+      const auto found = std::ranges::find_if(blocked_, [&](uint32_t other) { return !CheckTarget(other); });
+      if (found != blocked_.end()) helped = *found;
+    }
+    copies_[i].running = source;
+    return helped;
+  }
+
+  const MoveContext& context_;
+  Books& books_;
+  Scene scene_;
+  Ensemble& ensemble_;
+  std::vector<Copies> copies_;
+  Forms forms_;
+  Positions blocked_;  // Refused by their targets.
+};
+
+}  // namespace
+
+void TakeSteps(const MoveContext& context, Ensemble& ensemble) {
+  const std::string before = std::exchange(ensemble.waits_for, "");
+  if (ensemble.solved() && !ensemble.edited) Stepper(context, ensemble).Run();
+  // Migrations were not looked at.
+  if ((ensemble.due || ensemble.solve) && ensemble.waits_for.empty()) ensemble.waits_for = before;
+}
+
+}  // namespace berth
