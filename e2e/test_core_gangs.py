@@ -1,12 +1,10 @@
 """Gangs in the core alone, through grpcurl and REST."""
 
-import os
 import re
 
 import pytest
 
-from harness.berth import json_values
-from harness.programs import ROOT, program, run
+from harness.programs import ROOT
 from harness.wait import wait_for
 
 N1 = {"name": "n1", "capacity": {"cpu": "8"}}
@@ -23,9 +21,7 @@ def member(name):
 
 def test_documented_example(core):
     script = re.search(r"```sh\n(.*?)```", (ROOT / "docs/gang-placement.md").read_text(), re.DOTALL)[1]
-    env = {**os.environ, "PATH": f"{program('grpcurl').parent}:{os.environ['PATH']}"}
-    done = run("bash", "-euo", "pipefail", "-c", script.replace("127.0.0.1:9090", core.address), env=env)
-    said = json_values(done.stdout)
+    said = core.run_script(script)
     assert [each["ask_id"] for message in said for each in message.get("placements", [])] == ["first"]
     status = [each for message in said for each in message.get("gangs", [])][-1]
     assert (status["state"], status["groups"]) == ("STARTED", [{"placed": 1, "slots": {"n1": 2}}])

@@ -1,7 +1,6 @@
 """The core as a person with grpcurl sees it."""
 
 import json
-import os
 import re
 
 import pytest
@@ -28,10 +27,7 @@ def check_still_schedules(core):
 def test_readme_example(core):
     section = (ROOT / "README.md").read_text().split("## Drive the core with grpcurl\n")[1].split("\n## ")[0]
     script, expected = re.search(r"```sh\n(.*?)```.*?```json\n(.*?)```", section, re.DOTALL).groups()
-    assert "127.0.0.1:9090" in script
-    env = {**os.environ, "PATH": f"{program('grpcurl').parent}:{os.environ['PATH']}"}
-    done = run("bash", "-euo", "pipefail", "-c", script.replace("127.0.0.1:9090", core.address), env=env)
-    assert json_values(done.stdout) == json_values(expected)
+    assert core.run_script(script) == json_values(expected)
 
 
 def test_reflection(core):

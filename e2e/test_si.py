@@ -1,12 +1,11 @@
 """YuniKorn's scheduler interface, driven with grpcurl one call after another."""
 
 import json
-import os
 import re
 
 from harness.berth import SCHEDULE, Core, json_values
 from harness.objects import node, pod
-from harness.programs import ROOT, program, run
+from harness.programs import ROOT
 from harness.wait import wait_for
 
 GUARANTEES = """
@@ -32,7 +31,7 @@ def call(core, method, **request):
     done = attempt(core, method, **request)
     assert done.returncode == 0, done.stderr
     gathered = {}
-    for response in json_values(done.stdout):
+    for response in core.run_script(script):
         for field, items in response.items():
             gathered.setdefault(field, []).extend(items)
     return gathered
@@ -72,9 +71,6 @@ def start(core, *applications, config=""):
 def test_documented_example(core):
     page = (ROOT / "docs/si-v1.md").read_text()
     script, expected = re.search(r"```sh\n(.*?)```.*?```json\n(.*?)```", page, re.DOTALL).groups()
-    assert "127.0.0.1:9090" in script
-    env = {**os.environ, "PATH": f"{program('grpcurl').parent}:{os.environ['PATH']}"}
-    done = run("bash", "-euo", "pipefail", "-c", script.replace("127.0.0.1:9090", core.address), env=env)
     assert json_values(done.stdout) == json_values(expected)
 
 

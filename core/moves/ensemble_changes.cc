@@ -116,8 +116,11 @@ void SolveSoon(MoveState& moves, Ensemble& ensemble, bool restarts) {
     ensemble.solve.reset();
     std::erase(moves.solving, ensemble.spec.id);
   }
+  if (ensemble.due && !ensemble.is_retry) return;
+  if (std::exchange(ensemble.due, true)) std::erase(moves.due, ensemble.spec.id);
   ensemble.is_retry = false;
-  if (!std::exchange(ensemble.due, true)) moves.due.push_back(ensemble.spec.id);
+  const auto is_retry = [&](const std::string& id) { return moves.ensembles.at(id).is_retry; };
+  moves.due.insert(std::ranges::partition_point(moves.due, std::not_fn(is_retry)), ensemble.spec.id);
 }
 
 void SetAlarm(MoveState& moves, Ensemble& ensemble, Nanos time) {

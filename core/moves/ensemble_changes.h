@@ -10,7 +10,7 @@ void UpsertEnsemble(const MoveContext& context, EnsembleSpec spec);
 // Ignores one that is unknown.
 void RemoveEnsemble(const MoveContext& context, const std::string& id);
 
-// Puts it in line for a search. One that is under way is given up, if `restarts`.
+// Puts it in line for a search, ahead of the retries. One that is under way is given up, if `restarts`.
 void SolveSoon(MoveState& moves, Ensemble& ensemble, bool restarts);
 // Has it settled at this time, unless it is sooner.
 void SetAlarm(MoveState& moves, Ensemble& ensemble, Nanos time);

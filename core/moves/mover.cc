@@ -43,8 +43,8 @@ void BeginRound(const MoveContext& context) {
   for (auto& [id, ensemble] : moves.ensembles) {
     if (ensemble.due || ensemble.solve) continue;
     if (!ensemble.solved() || ensemble.verdict.exact || !ensemble.waits_for.empty()) {
-      SolveSoon(moves, ensemble, false);
-      ensemble.is_retry = true;
+      ensemble.due = ensemble.is_retry = true;
+      moves.due.push_back(id);
     } else {
       moves.stirred.insert(id);
     }

@@ -3,6 +3,7 @@
 import contextlib
 import http.client
 import json
+import os
 import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -14,6 +15,7 @@ from harness.programs import CORE, SHIM, program, run
 from harness.wait import TIMEOUT
 
 SCHEDULE = "berth.v1.Scheduler/Schedule"
+DOCUMENTED_ADDRESS = "127.0.0.1:9090"
 
 
 def json_values(text: str) -> list[Json]:
@@ -89,6 +91,14 @@ class Core(Server):
         answer = self.grpcurl("berth.v1.Query/Explain", data=json.dumps({"ask_id": ask_id}), check=False)
         assert answer.returncode == 0 or "NotFound" in answer.stderr, answer.stderr
         return answer.returncode == 0
+
+    def run_script(self, script: str) -> list[Json]:
+        """Runs grpcurl calls from the docs against this core, and returns what they print."""
+        if DOCUMENTED_ADDRESS not in script:
+            raise ValueError(f"The script does not call {DOCUMENTED_ADDRESS}")
+        env = {**os.environ, "PATH": f"{program('grpcurl').parent}:{os.environ['PATH']}"}
+        done = run("bash", "-euo", "pipefail", "-c", script.replace(DOCUMENTED_ADDRESS, self.address), env=env)
+        return json_values(done.stdout)
 
     def schedule(self, *updates: Json) -> dict[str, list[Json]]:
         """Makes one call with grpcurl, and gathers its placements, waiting and rejections."""
