@@ -31,7 +31,7 @@ def call(core, method, **request):
     done = attempt(core, method, **request)
     assert done.returncode == 0, done.stderr
     gathered = {}
-    for response in core.run_script(script):
+    for response in json_values(done.stdout):
         for field, items in response.items():
             gathered.setdefault(field, []).extend(items)
     return gathered
@@ -71,7 +71,7 @@ def start(core, *applications, config=""):
 def test_documented_example(core):
     page = (ROOT / "docs/si-v1.md").read_text()
     script, expected = re.search(r"```sh\n(.*?)```.*?```json\n(.*?)```", page, re.DOTALL).groups()
-    assert json_values(done.stdout) == json_values(expected)
+    assert core.run_script(script) == json_values(expected)
 
 
 def test_the_placeholder_handshake(core):

@@ -78,8 +78,8 @@ TEST_F(EnsembleTest, FlappingScoresMoveItOnceAndALastingChangeMovesItAgain) {
 TEST_F(EnsembleTest, LeavesACordonedOrLostNodeAtOnceUnlessItIsPinnedOrHasNowhereToGo) {
   SetNodes({4, 2, 1});
   Apply({Preferring("n1"), Preferring("n1", "big", 3, Moving::kStopFirst), Preferring("n2", "pin", 1, Moving::kNever)});
-  Cordon("n1");
   Cordon("n2");
+  Cordon("n1");
   Run();
   EXPECT_EQ(Layout(), "a@n3 big@n1 pin@n2");
   Cordon("n2", false);

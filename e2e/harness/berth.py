@@ -101,9 +101,9 @@ class Core(Server):
         return json_values(done.stdout)
 
     def schedule(self, *updates: Json) -> dict[str, list[Json]]:
-        """Makes one call with grpcurl, and gathers its placements, waiting and rejections."""
+        """Makes one call with grpcurl, and gathers its placements, waiting, rejections and plans."""
         answers = json_values(self.grpcurl(SCHEDULE, data="\n".join(map(json.dumps, updates))).stdout)
-        kinds = ("placements", "waiting", "rejections")
+        kinds = ("placements", "waiting", "rejections", "plans")
         return {kind: [item for answer in answers for item in answer.get(kind, [])] for kind in kinds}
 
 
