@@ -7,6 +7,7 @@ from harness.cluster import Cluster
 from harness.control_plane import ControlPlane
 from harness.gateway import Gateway
 from harness.spark import Spark
+from harness.swm import CRD_FILES, Swm
 
 
 @pytest.fixture(scope="session")
@@ -40,6 +41,15 @@ def spark(cluster):
     """The cluster's Berth as the scheduler of Spark jobs, with their CRDs installed."""
     cluster.plane.install_crds("resourcereservations.yaml", "demands.yaml")
     return Spark(cluster)
+
+
+@pytest.fixture
+def swm(cluster):
+    """The cluster with the CRDs for Applications and Migrations, and no Service left by an earlier test."""
+    cluster.plane.install_crds(*CRD_FILES)
+    applications = Swm(cluster)
+    applications.clear_services()
+    return applications
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Schedules the pods in examples/ on a throwaway control plane."""
+"""Schedules the pods in examples/ on a throwaway control plane, and moves one."""
 
 import argparse
 import signal
@@ -8,12 +8,14 @@ from collections.abc import Sequence
 from harness import books
 from harness.api import PODS, Json
 from harness.cluster import Cluster, scheduled_condition
-from harness.control_plane import ControlPlane
+from harness.control_plane import CRDS, ControlPlane
 from harness.programs import ROOT, program
+from harness.swm import CRD_FILES, Swm
 from harness.table import print_table
 from harness.wait import wait_for
 
 MANIFESTS = ["examples/nodes.yaml", "examples/foreign-pod.yaml", "examples/pods.yaml"]
+APPLICATIONS = "examples/applications"
 
 
 def step(text: str) -> None:
@@ -62,6 +64,32 @@ def show_nodes(cluster: Cluster) -> None:
     print_table(["NODE", "BERTH'S CPU", "FOREIGN CPU", "FREE CPU"], rows)
 
 
+def show_application(swm: Swm, detector: str) -> None:
+    swm.wait_placed({"video/camera": "cpu-1", "video/detector": detector})
+    swm.wait_at_rest("factory")
+    rows = [[name, pod["metadata"]["name"], pod["spec"]["nodeName"]] for name, [pod] in swm.pods().items()]
+    print_table(["WORKLOAD", "POD", "NODE"], rows)
+
+
+def move_a_workload(cluster: Cluster) -> None:
+    kubectl, swm = cluster.plane.kubectl, Swm(cluster)
+    step(f"Installing the CRDs for Applications from {CRDS.relative_to(ROOT)}")
+    cluster.plane.install_crds(*CRD_FILES)
+    for manifest in ("network.yaml", "video.yaml"):
+        step(f"kubectl apply -f {APPLICATIONS}/{manifest}")
+        print(kubectl("apply", "-f", ROOT / APPLICATIONS / manifest), end="")
+    step("The detector is recommended 0.9 on cpu-1 and 0.1 on cpu-2")
+    show_application(swm, detector="cpu-1")
+    step(f"kubectl patch application video --type json --patch-file {APPLICATIONS}/prefer-west.yaml")
+    patch = ROOT / APPLICATIONS / "prefer-west.yaml"
+    print(kubectl("patch", "application", "video", "--type", "json", "--patch-file", patch), end="")
+    step("With the recommendations exchanged, it moves, and its channel gets a route")
+    show_application(swm, detector="cpu-2")
+    swm.wait_status("networklinks", "east-west", embeddedChannels=["frames"])
+    for what in (["migrations"], ["channels"], ["networklinks", "east-west", "west-east"]):
+        print(f"\n{kubectl('get', *what)}", end="")
+
+
 def stay_up(cluster: Cluster) -> None:
     step("The cluster is still up. In another terminal, try:")
     print(f"export KUBECONFIG={cluster.plane.kubeconfig}")
@@ -81,6 +109,7 @@ def stay_up(cluster: Cluster) -> None:
 def run(keep: bool) -> None:
     step("Starting etcd and kube-apiserver on loopback; kubelets are simulated")
     with ControlPlane() as plane, Cluster(plane, plane.directory) as cluster:
+        plane.install_crds("migrations.yaml")
         step("Starting berth-core and berth-k8shim")
         cluster.start()
         for manifest in MANIFESTS:
@@ -91,6 +120,7 @@ def run(keep: bool) -> None:
         cluster.check_books()
         show_pods(pods)
         show_nodes(cluster)
+        move_a_workload(cluster)
         if keep:
             stay_up(cluster)
     step("Cleaned up" if keep else "Cleaned up. `make demo KEEP=1` leaves the cluster up to explore.")

@@ -11,12 +11,15 @@ from harness.programs import ROOT, program, run
 DEMO = [sys.executable, ROOT / "e2e/demo.py"]
 
 
-def test_shows_where_pods_went_and_why_one_waits():
+def test_shows_where_pods_went_why_one_waits_and_a_move():
     output = run(*DEMO).stdout
     assert re.search(r"analytics/report +1 +Running +cpu-2 +root\.analytics +berth", output)
     assert re.search(r"research/training +4 +Running +gpu-1 +root\.research +berth", output)
     assert re.search(r"Why research/simulation waits\n0 of 3 nodes fit: .*needs 12", output)
-    assert output.count(" Running ") == 5
+    pods, _, application = output.partition("CRDs for Applications")
+    assert pods.count(" Running ") == 5
+    assert re.findall(r"video/detector +\S+ +(\S+)", application) == ["cpu-1", "cpu-2"]
+    assert re.search(r"east-west +cpu-1 +cpu-2 +800000000", application)
 
 
 def test_keep_leaves_a_usable_cluster_until_it_is_stopped(tmp_path):

@@ -50,6 +50,8 @@ ABSL_FLAG(bool, spark_extender, false,
           "Do not bind the pods of spark-scheduler, but answer a kube-scheduler of that name as its extender.");
 ABSL_FLAG(absl::Duration, spark_extender_hold, absl::Minutes(1),
           "How long the extender holds the room of a pod that kube-scheduler has not bound.");
+ABSL_FLAG(bool, network_operator, false,
+          "A network operator sets up Channels, and an Application's pods wait for it. Otherwise they count as running.");
 ABSL_FLAG(absl::Duration, migration_timeout, berth::k8shim::migration::Settings().phase_timeout,
           "How long each phase of a migration may take before the move is undone.");
 ABSL_FLAG(absl::Duration, migration_max_pause, berth::k8shim::migration::Settings().max_pause,
@@ -147,6 +149,12 @@ std::vector<std::string> SchedulerNames() {
   return names;
 }
 
+// For the pods that the shim makes. Those of Spark's scheduler may be bound by another.
+std::string OwnSchedulerName(const std::vector<std::string>& names) {
+  const auto name = std::ranges::find_if(names, [](const std::string& it) { return it != kSparkSchedulerName; });
+  return name == names.end() ? names.front() : *name;
+}
+
 // Serves nothing without the flag.
 absl::StatusOr<spark::ExtenderServer> StartExtender(const spark::ServerSettings& settings, Service& service) {
   if (!absl::GetFlag(FLAGS_spark_extender)) return spark::ExtenderServer();
@@ -187,7 +195,8 @@ absl::Status Run(absl::Time start_time, StopSignals& signals) {
                              .extender_hold = absl::GetFlag(FLAGS_spark_extender_hold)},
                    .migration = {.phase_timeout = absl::GetFlag(FLAGS_migration_timeout),
                                  .max_pause = absl::GetFlag(FLAGS_migration_max_pause),
-                                 .retention = absl::GetFlag(FLAGS_migration_retention)}});
+                                 .retention = absl::GetFlag(FLAGS_migration_retention)},
+                   .swm = {.scheduler = OwnSchedulerName(names), .network_operator = absl::GetFlag(FLAGS_network_operator)}});
   const absl::StatusOr<spark::ExtenderServer> extender = StartExtender(install->server, service);
   if (!extender.ok()) return extender.status();
   const absl::StatusOr<std::unique_ptr<HttpServer>> http =

@@ -25,8 +25,10 @@ Service::Service(Options options)
       spark_(shim_, *this, std::move(options.spark)),
       pod_caller_(migration::PodCaller::Create(loop_)),
       migration_(shim_, api_, *this, *pod_caller_, options.migration),
+      swm_(shim_, api_, *this, std::bind_front(&migration::Support::IsMoving, &migration_), options.swm),
       watches_(loop_, api_, shim_.cache(), shim_.storage(), std::move(options.scheduler_names),
                options.shim.config_namespace, [this](bool behind) { OnCacheBehind(behind); }) {
+  migration_.SetWorkloads(swm_.workloads());
   watches_.Follow(shim_.parts().subscriptions);
 }
 

@@ -16,6 +16,7 @@
 #include "k8shim/migration/support.h"
 #include "k8shim/shim.h"
 #include "k8shim/spark/support.h"
+#include "k8shim/swm/support.h"
 #include "shimlib/core_stream.h"
 
 namespace berth::k8shim {
@@ -30,6 +31,7 @@ class Service final : private Timers {
     Shim::Options shim;
     spark::Support::Options spark;
     migration::Settings migration;
+    swm::Support::Options swm;
   };
 
   explicit Service(Options options);
@@ -63,6 +65,7 @@ class Service final : private Timers {
   spark::Support spark_;
   const std::unique_ptr<migration::PodCaller> pod_caller_;
   migration::Support migration_;
+  swm::Support swm_;
   Watches watches_;
   std::unique_ptr<CoreStream> core_;
 };

@@ -56,7 +56,7 @@ class Api:
         """A new connection, which the caller closes."""
         return http.client.HTTPSConnection("127.0.0.1", self._port, context=self._tls, timeout=timeout)
 
-    def text(self, method: str, path: str, body: Json | None = None, content_type: str = "application/json") -> str:
+    def text(self, method: str, path: str, body: object = None, content_type: str = "application/json") -> str:
         headers = {**self.headers, "Content-Type": content_type}
         payload = None if body is None else json.dumps(body).encode()
         while True:

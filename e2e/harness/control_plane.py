@@ -17,6 +17,8 @@ from harness.programs import ROOT, program, run
 
 CRDS = ROOT / "deploy" / "crds"
 _POD_GROUP_APIS = ["scheduling.x-k8s.io", "scheduling.volcano.sh"]
+_SWM_API = "qos-scheduler.siemens.com"
+_KEEP = ["list", "watch", "create", "patch", "delete"]
 # Anyone in this group has the shim's rights and no more.
 SHIM_GROUP = "berth"
 SHIM_RULES = [
@@ -58,6 +60,34 @@ SHIM_RULES = [
     # For the pods of workloads, and the handover of live ones.
     {"apiGroups": [""], "resources": ["pods"], "verbs": ["create", "patch", "delete"]},
     {"apiGroups": [""], "resources": ["secrets"], "verbs": ["get", "create"]},
+    {"apiGroups": [""], "resources": ["services"], "verbs": _KEEP},
+    {
+        "apiGroups": [_SWM_API],
+        "resources": ["assignmentplans", "channels", "networklinks", "networkpaths"],
+        "verbs": _KEEP,
+    },
+    {
+        "apiGroups": [_SWM_API],
+        "resources": ["applicationgroups", "applications", "networktopologies"],
+        "verbs": ["list", "watch"],
+    },
+    {
+        "apiGroups": [_SWM_API],
+        "resources": [
+            f"{plural}/status"
+            for plural in (
+                "applicationgroups",
+                "applications",
+                "assignmentplans",
+                "channels",
+                "networktopologies",
+                "networklinks",
+            )
+        ],
+        "verbs": ["patch"],
+    },
+    # For a CRD that has no status subresource.
+    {"apiGroups": [_SWM_API], "resources": ["applications"], "verbs": ["patch"]},
 ]
 _RBAC = "rbac.authorization.k8s.io"
 

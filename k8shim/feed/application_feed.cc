@@ -40,6 +40,17 @@ void ApplicationFeed::Leave(const std::string& id) {
   });
 }
 
+void ApplicationFeed::Hold(const PodPtr& future_pod) {
+  const std::string& id = future_pod->membership->application;
+  if (std::exchange(told_[id].future_pod, future_pod) == nullptr) Join(id);
+  Refresh(id);
+}
+
+void ApplicationFeed::Release(const std::string& id) {
+  told_.at(id).future_pod = nullptr;
+  Leave(id);
+}
+
 void ApplicationFeed::Refresh(const std::string& id) {
   if (const auto told = told_.find(id); told != told_.end() && told->second.pods > 0) Tell(id, told->second);
 }
@@ -60,8 +71,9 @@ std::vector<std::string> ApplicationFeed::NotePlacement(const std::string& id, c
 
 void ApplicationFeed::Tell(const std::string& id, Told& told, bool requeued) {
   const Applications::Application* application = applications_.Find(id);
-  if (application == nullptr) return;
-  const PodPtr& speaker = application->speaker();
+  const PodPtr& speaker = application != nullptr ? application->speaker() : told.future_pod;
+  if (speaker == nullptr) return;
+  const int64_t create_time = application != nullptr ? application->create_time : speaker->create_time;
   const PodPtr former = std::exchange(told.speaker, speaker);
   const Namespace* space = cache_.FindNamespace(speaker->space);
   const std::shared_ptr<const QueueHints> hints = space == nullptr ? told.hints : space->hints;
@@ -76,13 +88,13 @@ void ApplicationFeed::Tell(const std::string& id, Told& told, bool requeued) {
     if (const std::string& warning = told.membership->warning; !warning.empty()) {
       Log(warnings_.LevelAt(timers_.Now()), "pod %s/%s: %s", speaker->space, speaker->name, warning);
     }
-  } else if (!requeued && told.hints == hints && told.create_time == application->create_time) {
+  } else if (!requeued && told.hints == hints && told.create_time == create_time) {
     return;
   }
   // It must not overtake a release: the core moves an application only while it holds no room.
   if (reclaimed || requeued) writer_.Flush();
   told.hints = hints;
-  told.create_time = application->create_time;
+  told.create_time = create_time;
   v1::Application message = ToApplication(*told.membership, speaker->space, told.create_time, hints.get());
   if (message.queue().empty()) message.set_queue(told.default_queue);
   writer_.Add(std::move(message));

@@ -31,6 +31,10 @@ class ApplicationFeed {
   // Count the pods and gangs that the core knows. Join declares the application if need be.
   void Join(const std::string& id);
   void Leave(const std::string& id);
+  // Keeps the application of a pod that is yet to be made declared until Release. That pod speaks for it while no real
+  // one does. Calling it again replaces the pod, and refreshes.
+  void Hold(const PodPtr& future_pod);
+  void Release(const std::string& id);
   // Call when its pods or its namespace have changed. Sends it again if that matters.
   void Refresh(const std::string& id);
   // For an application whose pods ask for no queue. It holds until its last Leave; a Join must precede or follow.
@@ -42,6 +46,7 @@ class ApplicationFeed {
   struct Told {
     size_t pods = 0;
     PodPtr speaker;  // As last seen.
+    PodPtr future_pod;
     std::shared_ptr<const Membership> membership;
     // What `membership` replaced, which the core keeps if it had placed a pod by then.
     std::shared_ptr<const Membership> earlier;

@@ -100,7 +100,13 @@ void VolumeTracker::Tell(const absl::flat_hash_set<Topic>& topics) {
   }
   std::vector<PodPtr> pods;
   pods.reserve(uids.size());
-  for (const std::string& uid : uids) pods.push_back(cache_.FindPod(uid));
+  for (const std::string& uid : uids) {
+    if (PodPtr pod = cache_.FindPod(uid)) {
+      pods.push_back(std::move(pod));
+    } else {
+      on_future_pod_stale_(uid);
+    }
+  }
   SortBoundThenOldest(pods);
   for (const PodPtr& pod : pods) listener_.on_pod_stale(pod);
 }

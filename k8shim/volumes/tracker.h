@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
@@ -44,6 +45,9 @@ class VolumeTracker {
   PodPtr AsPlaced(const PodPtr& pod);
   NodeTokens TokensOf(const std::string& node);
 
+  // For pods that were asked about but are not in the cache, since they are yet to be made. Called with the UID.
+  void SetOnFuturePodStale(std::function<void(const std::string&)> tell) { on_future_pod_stale_ = std::move(tell); }
+
   void ForgetPod(const std::string& uid) { pods_.Set(uid, {}); }
   void OnNodeChanged(const std::string& name, bool gone);
 
@@ -55,6 +59,7 @@ class VolumeTracker {
   Cache& cache_;
   Timers& timers_;
   const Listener listener_;
+  std::function<void(const std::string&)> on_future_pod_stale_;
   Storage storage_;
   Interests pods_;
   Interests nodes_;
