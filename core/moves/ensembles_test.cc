@@ -195,6 +195,18 @@ TEST_F(EnsembleTest, ARequestMovesAWorkloadAgainstItsScoresOrIsRefusedWithTheCau
   EXPECT_THAT(TakeMoves(), ElementsAre("a n1>n2"));
 }
 
+TEST_F(EnsembleTest, ARequestEndsWithItsSource) {
+  SetNodes({1, 1});
+  Send({.budgets = {{.id = "pdb", .scope = "default"}}});
+  Apply({Preferring("n1", "a", 1, Moving::kStopFirst)});
+  Request("any", "a#1");
+  EXPECT_EQ(answers["any"].state, Migration::State::kWaiting);
+  Send({.releases = {"a#1"}});
+  Run();
+  EXPECT_EQ(answers["any"].state, Migration::State::kRefused);
+  EXPECT_EQ(Layout(), "a@n1");
+}
+
 TEST_F(EnsembleTest, ACopyThatAsksForMoreThanWasDeclaredGetsANodeThatHoldsIt) {
   SetNodes({1, 2});
   Set({.id = "e", .application = "app", .workloads = {Preferring("n1")}});

@@ -5,6 +5,7 @@
 #include "core/engine/census_changes.h"
 #include "core/moves/bookings.h"
 #include "core/moves/ensemble_changes.h"
+#include "core/moves/migrations.h"
 #include "core/moves/steps.h"
 #include "core/moves/workload_claims.h"
 
@@ -23,6 +24,14 @@ void ReviewBooking(const MoveContext& context, Ensemble& ensemble, Workload& wor
   Rebook(books, workload.booking, copies.source || !copies.ending.empty() ? "" : PayerOf(books, ensemble));
   if (std::string loss = FindLoss(books.state, workload.booking); !loss.empty())
     GiveUpRoom(context, ensemble, workload, std::move(loss));
+}
+
+void ReviewRequest(const MoveContext& context, Ensemble& ensemble, const Workload& workload, const Copies& copies) {
+  const auto request = context.moves.requests.find(workload.request);
+  if (request == context.moves.requests.end()) return;
+  if (copies.running && context.books.state.tasks[copies.running].name == request->second.allocation) return;
+  AnswerRequest(context, workload.request, Migration::State::kRefused, "It is not running.");
+  SolveSoon(context.moves, ensemble, true);
 }
 
 void NotePositions(const MoveContext& context, Ensemble& ensemble, const std::vector<Copies>& copies) {
@@ -89,6 +98,7 @@ void SettleEnsemble(const MoveContext& context, Ensemble& ensemble) {
   for (size_t i = 0; i < copies.size(); ++i) {
     LearnFromCopies(books.state, ensemble, ensemble.workloads[i], copies[i]);
     ReviewBooking(context, ensemble, ensemble.workloads[i], copies[i]);
+    ReviewRequest(context, ensemble, ensemble.workloads[i], copies[i]);
   }
   RefreshGuardedAsks(books);
   NotePositions(context, ensemble, FindCopies(context, ensemble));

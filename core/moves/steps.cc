@@ -80,8 +80,10 @@ class Stepper {
     const bool is_whole = starters.size() == copies_.size();
     std::erase_if(starters, [&](uint32_t i) {
       const Nanos from = ensemble_.workloads[i].book_from;
-      if (from > books_.now) SetAlarm(context_.moves, ensemble_, from);
-      return from > books_.now;
+      if (from <= books_.now) return false;
+      SetAlarm(context_.moves, ensemble_, from);
+      Wait(i, "Its ask did not fit into the room that was reserved for it.");
+      return true;
     });
     if (starters.empty() || (is_whole && starters.size() < copies_.size())) return {};
     if (const std::optional<Refusal> refusal = CheckGrowth(books_, ensemble_, copies_, starters)) {

@@ -210,8 +210,9 @@ std::vector<std::function<void()>> TestShim::Steps() {
     if (std::function<void()> step = NextStep(move)) steps.push_back(std::move(step));
   }
   for (const auto& [id, task] : tasks) {
-    if (task.mobility && !task.mobility->ensemble.empty() &&
-        Find(task.mobility->ensemble, task.mobility->workload) == nullptr)
+    if (!task.mobility || task.mobility->ensemble.empty()) continue;
+    const WorkloadSpec* workload = Find(task.mobility->ensemble, task.mobility->workload);
+    if (workload == nullptr || (task.node.empty() && workload->revision != task.mobility->revision))
       steps.emplace_back([this, gone = id] { Send({.releases = {gone}}); });
   }
   return steps;

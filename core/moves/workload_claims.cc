@@ -68,7 +68,9 @@ void ClaimBookings(const MoveContext& context, Ensemble& ensemble) {
   const bool others_come = booked > std::ssize(obstacles);
   for (auto& [i, why] : obstacles) {
     Workload& workload = ensemble.workloads[i];
-    if (others_come || HasDepartures(books, ensemble, copies[i].source)) {
+    const bool is_outdated = books.state.tasks[copies[i].ask].mobility->revision != workload.spec.revision;
+    if (is_outdated) why += " Its ask is of an older revision, and must be replaced.";
+    if (is_outdated || others_come || HasDepartures(books, ensemble, copies[i].source)) {
       ensemble.waits_for = absl::StrCat("Workload ", workload.spec.name, " waits to start. ", why);
     } else {
       GiveUpRoom(context, ensemble, workload, std::move(why));
