@@ -1,7 +1,7 @@
 # Each target installs what it needs and is missing. docs/development.md describes them.
 
 BINARIES := //core:berth-core //k8shim:berth-k8shim
-BENCH_BINARIES := //core/bench:drive //core/bench:drive_si //e2e/bench:bind
+BENCH_BINARIES := //core/bench:drive //core/bench:drive_si //core/bench:solve //e2e/bench:bind
 
 # What WORKSPACE links, and what compiles it.
 BUILD_PACKAGES := g++ pkgconf protobuf-compiler protobuf-compiler-grpc libabsl-dev libboost1.81-dev \

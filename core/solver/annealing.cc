@@ -1,7 +1,6 @@
 #include "core/solver/annealing.h"
 
 #include <algorithm>
-#include <utility>
 #include <vector>
 
 #include "core/solver/neighbourhood.h"
@@ -9,17 +8,16 @@
 namespace berth::solver {
 namespace {
 
-constexpr int32_t kIdleCyclesToStall = 2;
-constexpr int32_t kFirstRoundsPerWorkload = 4;
+constexpr int32_t kIdleCyclesToStall = 3;
+constexpr int64_t kIdleEffortToStall = 30'000'000;
+// A cycle ends with its rounds or, where those are costly, with its effort.
+constexpr int64_t kFirstRoundsPerWorkload = 4;
+constexpr int64_t kFirstEffort = 5'000'000;
+constexpr int64_t kWhole = 1024;
 constexpr int32_t kMostDoublings = 3;
-constexpr int32_t kMostWidth = 8;
-constexpr int32_t kRoundsPerLeap = 3;
-constexpr int32_t kLeastSize = 2;
-constexpr int32_t kSizeRange = 24;
-constexpr int32_t kTriesPerWorkload = 6;
-constexpr int32_t kRoundsPerRerouting = 8;
-constexpr int32_t kHeatSixteenths = 32;
-constexpr int32_t kNotableFraction = 8;
+constexpr int32_t kLeastSize = 3;
+constexpr int32_t kSizeRange = 16;
+constexpr int32_t kMostWidth = 16;
 
 int64_t Regret(const Instance& instance, const Assignment& assignment, int32_t workload) {
   return instance.options[workload].front().value - assignment.values[workload];
@@ -29,10 +27,15 @@ int64_t Regret(const Instance& instance, const Assignment& assignment, int32_t w
 
 void Annealing::Start(const Assignment& feasible, Workspace& space, Effort& effort) {
   best_ = feasible;
+  noted_value_ = best_.value;
   StartCycle(space, effort);
 }
 
-bool Annealing::Stalled() const { return idle_cycles_ >= kIdleCyclesToStall; }
+bool Annealing::Stalled() const {
+  // Only the end of a cycle shows what it has gained.
+  if (rounds_ > 0 || cycle_ - noted_cycle_ < 2) return false;
+  return cycle_ - noted_cycle_ > kIdleCyclesToStall || spent_ - noted_spent_ > kIdleEffortToStall;
+}
 
 void Annealing::StartCycle(Workspace& space, Effort& effort) {
   const Instance& instance = *space.instance;
@@ -46,41 +49,52 @@ void Annealing::StartCycle(Workspace& space, Effort& effort) {
   std::ranges::sort(regrets);
   effort.Spend(4 * best_.hosts.size());
   scale_ = regrets.empty() ? 0 : regrets[(regrets.size() - 1) / 2];
-  value_before_cycle_ = best_.value;
-  cycle_rounds_ = rounds_left_ = kFirstRoundsPerWorkload * int64_t{instance.workloads()}
-                                 << std::min<int>(cycle_, kMostDoublings);
+  rounds_ = 0;
+  spent_before_cycle_ = spent_;
+}
+
+int64_t Annealing::LeftOfCycle() const {
+  const int32_t doublings = std::min(cycle_, kMostDoublings);
+  const int64_t by_rounds = kWhole * rounds_ / ((kFirstRoundsPerWorkload * std::ssize(best_.hosts)) << doublings);
+  const int64_t by_effort = kWhole * (spent_ - spent_before_cycle_) / (kFirstEffort << doublings);
+  return std::max<int64_t>(0, kWhole - std::max(by_rounds, by_effort));
 }
 
 bool Annealing::RunRound(Workspace& space, Tree& tree, Judge judge, Effort& effort) {
-  if (!std::exchange(searching_, true)) tree.Start(Plan(space, effort), space, effort);
-  if (!tree.Run(space, judge, effort)) return false;
-  searching_ = false;
-  Conclude(space, tree, effort);
-  return true;
+  const int64_t before = effort.spent();
+  if (!searching_) tree.Start(Plan(space, effort), space, effort);
+  searching_ = !tree.Run(space, judge, effort);
+  if (!searching_) Conclude(space, tree, effort);
+  spent_ += effort.spent() - before;
+  return !searching_;
 }
 
+// One workload must leave its host, or the round would mostly find what it started from.
 Round Annealing::Plan(Workspace& space, Effort& effort) const {
   const Instance& instance = *space.instance;
   Random& random = space.random;
   int32_t seed = random.Below(instance.workloads());
-  if (const int32_t other = random.Below(instance.workloads());
-      Regret(instance, current_, other) > Regret(instance, current_, seed)) {
-    seed = other;
-  }
+  const int32_t other = random.Below(instance.workloads());
+  if (Regret(instance, current_, other) > Regret(instance, current_, seed)) seed = other;
+
   Round round{.barred_host = current_.hosts[seed], .maximises = true, .width = random.Between(2, kMostWidth)};
-  const std::vector<Option>& options = instance.options[seed];
-  if (random.OneIn(kRoundsPerLeap)) round.first_host = options[random.Skewed(options.size())].host;
-  const bool blocked =
-      round.first_host != kNone && (instance.is_judged(seed) || !space.layout.Fits(seed, round.first_host));
-  round.workloads = DrawNeighbourhood(space, seed, blocked ? round.first_host : kNone,
-                                      kLeastSize + random.Skewed(kSizeRange), effort);
-  round.max_tries = 8 + kTriesPerWorkload * std::ssize(round.workloads);
-  round.router_patience = random.OneIn(kRoundsPerRerouting) ? space.RouterPatience() : 0;
-  const int64_t heat = cycle_ == 0 ? 0
-                                   : static_cast<int64_t>(__int128{scale_} * rounds_left_ *
-                                                          random.Below(kHeatSixteenths) / (16 * cycle_rounds_));
-  round.min_value = current_.value - heat;
+  int32_t wanted_host = kNone;
+  if (random.OneIn(instance.is_judged(seed) ? 2 : 5)) {
+    round.first_host = instance.options[seed][random.Skewed(instance.options[seed].size())].host;
+    if (instance.is_judged(seed) || !space.layout.Fits(seed, round.first_host)) wanted_host = round.first_host;
+  }
+  round.workloads = DrawNeighbourhood(space, seed, wanted_host, kLeastSize + random.Skewed(kSizeRange), effort);
+  round.max_tries = 8 + 4 * std::ssize(round.workloads);
+  round.router_patience = random.OneIn(8) ? space.RouterPatience() : 0;
+  round.min_value = current_.value - DrawSacrifice(random);
   return round;
+}
+
+// The first cycle only climbs. Each one that gains nothing makes the next hotter.
+int64_t Annealing::DrawSacrifice(Random& random) const {
+  if (cycle_ == 0) return 0;
+  const int32_t sixteenths = random.Below(16 + 16 * (cycle_ - noted_cycle_));
+  return static_cast<int64_t>(__int128{scale_} * LeftOfCycle() * sixteenths / (16 * kWhole));
 }
 
 void Annealing::Conclude(Workspace& space, const Tree& tree, Effort& effort) {
@@ -91,8 +105,13 @@ void Annealing::Conclude(Workspace& space, const Tree& tree, Effort& effort) {
   } else {
     space.layout.Load(current_, effort);
   }
-  if (--rounds_left_ > 0) return;
-  idle_cycles_ = best_.value - value_before_cycle_ > scale_ / kNotableFraction ? 0 : idle_cycles_ + 1;
+  if (best_.value - noted_value_ > scale_ / 8) {
+    noted_value_ = best_.value;
+    noted_cycle_ = cycle_;
+    noted_spent_ = spent_;
+  }
+  ++rounds_;
+  if (LeftOfCycle() > 0) return;
   ++cycle_;
   StartCycle(space, effort);
 }

@@ -21,6 +21,8 @@ class Annealing {
  private:
   void StartCycle(Workspace& space, Effort& effort);
   Round Plan(Workspace& space, Effort& effort) const;
+  [[nodiscard]] int64_t LeftOfCycle() const;  // In 1,024ths.
+  int64_t DrawSacrifice(Random& random) const;
   void Conclude(Workspace& space, const Tree& tree, Effort& effort);
 
   Assignment best_;
@@ -28,10 +30,14 @@ class Annealing {
   bool searching_ = false;
   int64_t scale_ = 0;  // What a typical workload lacks of its best value.
   int32_t cycle_ = 0;
-  int32_t idle_cycles_ = 0;
-  int64_t cycle_rounds_ = 0;
-  int64_t rounds_left_ = 0;
-  int64_t value_before_cycle_ = 0;
+  int64_t rounds_ = 0;  // In this cycle.
+  int64_t spent_before_cycle_ = 0;
+  int64_t spent_ = 0;
+
+  // At the last gain of note.
+  int64_t noted_value_ = 0;
+  int32_t noted_cycle_ = 0;
+  int64_t noted_spent_ = 0;
 };
 
 }  // namespace berth::solver

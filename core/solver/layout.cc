@@ -27,6 +27,7 @@ Layout::Layout(std::shared_ptr<const Instance> instance)
     spare_.push_back(link.free);
     bases_.push_back(link.base);
   }
+  for (const Graph::Vertex& vertex : instance_->graph.vertices) headroom_.push_back(vertex.capacity);
 }
 
 void Layout::Load(const Assignment& assignment, Effort& effort) {
@@ -69,9 +70,9 @@ void Layout::Place(int32_t workload, const Option& option) {
 }
 
 void Layout::Unplace(int32_t workload) {
-  const int32_t from = std::exchange(now_.hosts[workload], kNone);
-  if (from == kNone) return;
+  if (host(workload) == kNone) return;
   for (const int32_t flow : instance_->flows_of[workload]) Lift(flow);
+  const int32_t from = std::exchange(now_.hosts[workload], kNone);
   for (size_t r = 0; r < resources_; ++r) room_[from * resources_ + r] += instance_->request(workload, r);
   now_.value -= std::exchange(now_.values[workload], 0);
   ++now_.unplaced;
@@ -105,10 +106,20 @@ bool Layout::Take(int32_t flow, const Route& route) {
     }
   }
   now_.routes[flow] = route;
+  if (!route.empty()) AddHeadroom(flow, -bandwidth);
   return true;
 }
 
+void Layout::AddHeadroom(int32_t flow, int64_t amount) {
+  for (const Direction end : {kOut, kIn}) {
+    int64_t& headroom = headroom_[EndVertex(flow, end)][end];
+    if (headroom != kUnlimited) headroom += amount;
+  }
+}
+
 void Layout::Lift(int32_t flow) {
+  if (now_.routes[flow].empty()) return;
+  AddHeadroom(flow, instance_->flow(flow).bandwidth);
   Refund(now_.routes[flow], instance_->flow(flow).bandwidth, std::numeric_limits<size_t>::max());
   now_.routes[flow].clear();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -64,12 +65,15 @@ class Layout {
     }
     return true;
   }
+  // The capacity of a vertex that routed flows with an end there leave. It does not depend on which routes they take.
+  [[nodiscard]] int64_t headroom(int32_t vertex, Direction end) const { return headroom_[vertex][end]; }
   // Gives the route to a flow that has none, if the bandwidth is there. A base pays once for each link above it.
   bool Take(int32_t flow, const Route& route);
   void Lift(int32_t flow);
 
  private:
   void Refund(const Route& route, int64_t bandwidth, size_t charges);
+  void AddHeadroom(int32_t flow, int64_t amount);
 
   std::shared_ptr<const Instance> instance_;
   size_t resources_;
@@ -77,6 +81,7 @@ class Layout {
   std::vector<int64_t> room_;
   std::vector<int64_t> spare_;
   std::vector<int32_t> bases_;
+  std::vector<std::array<int64_t, 2>> headroom_;
   size_t judged_unplaced_;
   bool faults_stale_ = false;
 };

@@ -57,6 +57,24 @@ class Drawing {
     }
   }
 
+  // Adds an end of a flow that shares the fullest link on one of the workload's routes.
+  void AddLinkSharer(int32_t workload) {
+    const std::vector<Route>& routes = space_.layout.now().routes;
+    if (instance_.flows_of[workload].empty()) return;
+    const Route& own = routes[space_.random.Among(instance_.flows_of[workload])];
+    if (own.empty()) return;
+    const int32_t link = std::ranges::min(own, {}, [&](int32_t each) { return space_.layout.spare(each); });
+    if (space_.layout.Carries(link, instance_.flow(space_.random.Below(routes.size())).bandwidth)) return;
+    const size_t before = members_.size();
+    const size_t start = space_.random.Below(routes.size());
+    for (size_t i = 0; i < routes.size() && members_.size() == before; ++i) {
+      const auto flow = static_cast<int32_t>((start + i) % routes.size());
+      effort_.Spend(1);
+      if (std::ranges::count(routes[flow], link) == 0) continue;
+      Add(space_.random.OneIn(2) ? instance_.flow(flow).source : instance_.flow(flow).target);
+    }
+  }
+
   [[nodiscard]] std::vector<int32_t>& members() { return members_; }
 
  private:
@@ -95,6 +113,8 @@ std::vector<int32_t> DrawNeighbourhood(Workspace& space, int32_t seed, int32_t w
     const int32_t member = random.Among(members);
     if (random.Below(8) < partner_eighths) {
       drawing.AddPartner(member);
+    } else if (partner_eighths > 0 && random.OneIn(3)) {
+      drawing.AddLinkSharer(member);
     } else if (random.OneIn(space.instance->is_judged(member) ? 2 : 4)) {
       drawing.AddResidents(space.layout.host(member), 2);
     } else if (random.OneIn(8)) {

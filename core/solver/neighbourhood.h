@@ -8,7 +8,7 @@
 namespace berth::solver {
 
 // Draws workloads that are worth placing anew together, `seed` first: those on `wanted_host` (which may be none), then
-// partners, rivals for better hosts and workloads on the same host, until there are about `size`.
+// partners, rivals for links and for better hosts, and workloads on the same host, until there are about `size`.
 std::vector<int32_t> DrawNeighbourhood(Workspace& space, int32_t seed, int32_t wanted_host, int32_t size,
                                        Effort& effort);
 

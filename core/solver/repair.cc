@@ -11,8 +11,10 @@ namespace berth::solver {
 namespace {
 
 constexpr int32_t kGreedyWidth = 24;
-constexpr int32_t kMostInRound = 24;
-constexpr int64_t kIdleRoundsPerWorkloadToRestart = 8;
+constexpr int32_t kLeastSize = 4;
+constexpr int32_t kSizeRange = 24;
+constexpr int32_t kMostWidth = 16;
+constexpr int64_t kIdleRoundsPerWorkloadToRestart = 40;
 
 std::vector<int32_t> LeftOut(const Assignment& assignment) {
   std::vector<int32_t> workloads;
@@ -103,11 +105,11 @@ Round Repair::MakeRoom(Workspace& space, Effort& effort) {
     const int32_t beside = current_.hosts[space.instance->Partner(random.Among(flows), seed)];
     if (beside != kNone) host = beside;
   }
-  Round round{.workloads = DrawNeighbourhood(space, seed, host, 2 + random.Skewed(kMostInRound), effort),
+  Round round{.workloads = DrawNeighbourhood(space, seed, host, kLeastSize + random.Skewed(kSizeRange), effort),
               .first_host = host,
-              .width = random.Between(2, 8),
+              .width = random.Between(2, kMostWidth),
               .router_patience = random.OneIn(4) ? space.RouterPatience() : 0};
-  round.max_tries = 16 + 6 * std::ssize(round.workloads);
+  round.max_tries = 16 + 3 * std::ssize(round.workloads);
   AllowLeavingOut(round);
   effort.Spend(10 + weights_.size() / 4);
   return round;

@@ -1,6 +1,7 @@
 #include "core/solver/router.h"
 
-#include <utility>
+#include <algorithm>
+#include <array>
 
 namespace berth::solver {
 
@@ -45,6 +46,8 @@ void Router::RouteNext(Layout& layout, DelayMaps& maps, Effort& effort) {
     return;
   }
   const int32_t flow = waiting_.back();
+  if (contested_.empty()) stuck_ = flow;
+  if (LacksHeadroom(layout, flow)) return Fail(Outcome::kImpossible, layout, effort);
   if (!FindFastest(flow, layout, maps, effort)) return;
   waiting_.pop_back();
   effort.Spend(2 + pathfinder_.route().size());
@@ -58,35 +61,23 @@ bool Router::FindFastest(int32_t flow, const Layout& layout, DelayMaps& maps, Ef
 }
 
 void Router::Contest(int32_t flow, Layout& layout, Effort& effort) {
+  if (patience_ == 0 && contested_.empty()) return Fail(Outcome::kGaveUp, layout, effort);
+  if (contested_.empty()) {
+    saved_ = layout.now().routes;
+    effort.Spend(saved_.size());
+  }
   contested_.insert(contested_.begin(), flow);
-  const bool first = contested_.size() == 1;
-  if (first && patience_ == 0) {
-    outcome_ = Outcome::kGaveUp;
-    stage_ = Stage::kEnded;
-    return;
-  }
-  if (first) saved_ = layout.now().routes;
-  effort.Spend(2 * saved_.size());
-  if (Overwhelms(layout, flow, kOut) || Overwhelms(layout, flow, kIn)) {
-    Fail(Outcome::kImpossible, layout, effort);
-    return;
-  }
   LiftAll(layout, effort);
   choices_.clear();
   settled_ = 0;
   stage_ = Stage::kContest;
 }
 
-// Whether the flows that share one end with `flow` need more than all links there have.
-bool Router::Overwhelms(const Layout& layout, int32_t flow, Direction end) const {
-  const int32_t vertex = layout.EndVertex(flow, end);
-  if (vertex == kNone) return true;
-  int64_t demand = 0;
-  for (int32_t other = 0; other < instance_->flows(); ++other) {
-    if (!layout.NeedsRoute(other) || layout.EndVertex(other, end) != vertex) continue;
-    demand = CappedSum(demand, instance_->flow(other).bandwidth);
-  }
-  return demand > instance_->graph.vertices[vertex].capacity[end];
+bool Router::LacksHeadroom(const Layout& layout, int32_t flow) const {
+  return std::ranges::any_of(std::array{kOut, kIn}, [&](Direction end) {
+    const int32_t vertex = layout.EndVertex(flow, end);
+    return vertex == kNone || layout.headroom(vertex, end) < instance_->flow(flow).bandwidth;
+  });
 }
 
 void Router::TryNextChoice(Layout& layout, DelayMaps& maps, Effort& effort) {
@@ -136,8 +127,10 @@ void Router::RetakeSaved(Layout& layout, Effort& effort) const {
 }
 
 void Router::Fail(Outcome outcome, Layout& layout, Effort& effort) {
-  LiftAll(layout, effort);
-  RetakeSaved(layout, effort);
+  if (!contested_.empty()) {
+    LiftAll(layout, effort);
+    RetakeSaved(layout, effort);
+  }
   outcome_ = outcome;
   stage_ = Stage::kEnded;
 }

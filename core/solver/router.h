@@ -27,7 +27,7 @@ class Router {
   bool Run(Layout& layout, DelayMaps& maps, Effort& effort);
   [[nodiscard]] Outcome outcome() const { return outcome_; }
   // The first flow that found no route.
-  [[nodiscard]] int32_t stuck() const { return contested_.back(); }
+  [[nodiscard]] int32_t stuck() const { return stuck_; }
 
  private:
   enum class Stage : uint8_t { kCurrent, kFastest, kContest, kEnded };
@@ -42,7 +42,7 @@ class Router {
   void Contest(int32_t flow, Layout& layout, Effort& effort);
   void TryNextChoice(Layout& layout, DelayMaps& maps, Effort& effort);
   bool FindFastest(int32_t flow, const Layout& layout, DelayMaps& maps, Effort& effort);
-  [[nodiscard]] bool Overwhelms(const Layout& layout, int32_t flow, Direction end) const;
+  [[nodiscard]] bool LacksHeadroom(const Layout& layout, int32_t flow) const;
   void LiftAll(Layout& layout, Effort& effort) const;
   void RetakeSaved(Layout& layout, Effort& effort) const;
   void Fail(Outcome outcome, Layout& layout, Effort& effort);
@@ -53,6 +53,7 @@ class Router {
   Stage stage_ = Stage::kEnded;
   Outcome outcome_ = Outcome::kRouted;
   int64_t patience_ = 0;
+  int32_t stuck_ = kNone;
   std::vector<int32_t> waiting_;    // Last first.
   std::vector<int32_t> contested_;  // Newest first.
   std::vector<Choice> choices_;

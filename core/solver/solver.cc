@@ -31,6 +31,7 @@ class Solver::Search {
         ended_ = strategy_->Step(judge, step);
       } else {
         Prepare(step);
+        budget_ -= step.spent();
       }
       effort.Spend(step.spent());
     }
@@ -54,7 +55,7 @@ class Solver::Search {
   }
 
   std::shared_ptr<const Problem> problem_;
-  int64_t budget_;
+  int64_t budget_;  // Less what indexing has taken.
   Instance building_;
   std::optional<Strategy> strategy_;
   Solution refusal_;

@@ -11,8 +11,8 @@ constexpr int64_t kMostAssignmentsWhenSmall = int64_t{1} << 24;
 constexpr int64_t kIdleRepairRoundsPerWorkload = 100;
 // Where counting has proven that there is no solution, repair only sharpens the obstacle.
 constexpr int64_t kIdleRoundsWhenHopeless = 10;
-// A refusal costs its user more than a little value does, so a proof gets at least this before one.
-constexpr int64_t kEffortBeforeRefusing = 10'000'000;
+// A refusal costs its user more than a little value does, so repair goes on for at least this long before one.
+constexpr int64_t kEffortBeforeRefusing = 40'000'000;
 
 bool IsSmall(const Instance& instance) {
   int64_t assignments = 1;
@@ -89,12 +89,17 @@ void Strategy::AfterRepairRound(Effort& effort) {
   const int64_t workloads = space_.instance->workloads();
   if (solution_.exact) {
     if (repair_.idle_rounds() >= kIdleRoundsWhenHopeless) Finish(effort);
-  } else if (repair_.idle_rounds() >= (small_ ? 4 : kIdleRepairRoundsPerWorkload) * workloads) {
+  } else if (RepairStalled()) {
     StartLastProof(effort);
   } else if (!tried_refuting_ && repair_.idle_rounds() >= workloads) {
     tried_refuting_ = true;
     StartProof(BriefProof() + spent_ / 2, false, effort);
   }
+}
+
+bool Strategy::RepairStalled() const {
+  const int64_t idle = repair_.idle_rounds() / space_.instance->workloads();
+  return small_ ? idle >= 4 : idle >= kIdleRepairRoundsPerWorkload && spent_ >= kEffortBeforeRefusing;
 }
 
 void Strategy::Adopt(const Assignment& feasible, Effort& effort) {
@@ -108,10 +113,7 @@ int64_t Strategy::BriefProof() const {
   return 5000 + 200 * workloads + 4 * workloads * workloads;
 }
 
-void Strategy::StartLastProof(Effort& effort) {
-  const int64_t share = has_best_ ? spent_ / 4 : std::max(spent_, kEffortBeforeRefusing);
-  StartProof(small_ ? budget_ : share, true, effort);
-}
+void Strategy::StartLastProof(Effort& effort) { StartProof(small_ ? budget_ : spent_ / 4, true, effort); }
 
 void Strategy::StartProof(int64_t allowance, bool last, Effort& effort) {
   solution_.exact = has_best_ && best_.value == space_.instance->ceiling;

@@ -33,6 +33,7 @@ class Strategy {
   void AfterProof(Effort& effort);
   void Finish(Effort& effort);
   void Answer(const Assignment& feasible);
+  [[nodiscard]] bool RepairStalled() const;
   [[nodiscard]] int64_t BriefProof() const;
 
   Workspace space_;

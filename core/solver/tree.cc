@@ -43,6 +43,9 @@ bool Tree::Run(Workspace& space, Judge judge, Effort& effort) {
       case Stage::kRoute:
         RouteFlows(space, effort);
         break;
+      case Stage::kProspect:
+        Prospect(space, effort);
+        break;
       case Stage::kJudge:
         AskJudge(space, judge, effort);
         break;
@@ -86,8 +89,8 @@ void Tree::NarrowNext(Workspace& space, Effort& effort) {
     return;
   }
   const int32_t flow = unchecked_.back();
-  const int32_t workload = open_[instance_->flow(flow).source] ? instance_->flow(flow).source  //
-                                                               : instance_->flow(flow).target;
+  const Flow& ends = instance_->flow(flow);
+  const int32_t workload = open_[ends.source] ? ends.source : ends.target;
   if (domains_.of(workload).empty()) {
     unchecked_.pop_back();
     return;
@@ -119,12 +122,104 @@ void Tree::RouteFlows(Workspace& space, Effort& effort) {
   if (!space.router.Run(space.layout, space.maps, effort)) return;
   if (space.router.outcome() == Router::Outcome::kRouted) {
     stage_ = Stage::kJudge;
+    if (!LeavesHeadroom(space.layout, effort)) {
+      ++blames_[branches_.back().workload];
+      stage_ = Stage::kTry;
+    }
     return;
   }
   if (space.router.outcome() == Router::Outcome::kGaveUp) {
     doubt_ = std::max(doubt_, space.layout.now().value + tally_.promise);
   }
-  Refuse(space, effort);
+  if (!StartProspecting(space, effort)) Refuse(space, effort);
+}
+
+// The latest workload's flows have drawn on its own vertex and on those of its partners.
+bool Tree::LeavesHeadroom(const Layout& layout, Effort& effort) {
+  const int32_t latest = branches_.back().workload;
+  if (!LeavesHeadroomFor(latest, kOut, layout, effort) || !LeavesHeadroomFor(latest, kIn, layout, effort)) return false;
+  for (const int32_t flow : instance_->flows_of[latest]) {
+    const int32_t partner = instance_->Partner(flow, latest);
+    if (layout.host(partner) == kNone) continue;
+    if (!LeavesHeadroomFor(partner, instance_->From(flow, partner), layout, effort)) return false;
+  }
+  return !Hopeless(layout);
+}
+
+// Flows to open partners must fit through the workload's vertex, unless those partners join it there.
+bool Tree::LeavesHeadroomFor(int32_t workload, Direction end, const Layout& layout, Effort& effort) {
+  const std::vector<int32_t>& flows = instance_->flows_of[workload];
+  const int32_t vertex = instance_->vertex(layout.host(workload));
+  if (flows.empty() || vertex == kNone) return true;
+  const auto awaited = [&](int32_t flow) {
+    const int32_t partner = instance_->Partner(flow, workload);
+    return open_[partner] && instance_->From(flow, workload) == end && !domains_.of(partner).empty();
+  };
+  int64_t headroom = layout.headroom(vertex, end);
+  int64_t demand = 0;
+  for (const int32_t flow : flows) demand = CappedSum(demand, awaited(flow) ? instance_->flow(flow).bandwidth : 0);
+  effort.Spend(1 + flows.size() / 2);
+  if (demand <= headroom) return true;
+
+  const auto is_here = [&](int32_t host) { return instance_->vertex(host) == vertex; };
+  std::vector<int32_t> avoidable;
+  for (const int32_t flow : flows) {
+    if (!awaited(flow)) continue;
+    const int32_t partner = instance_->Partner(flow, workload);
+    effort.Spend(2 + domains_.of(partner).size() / 5);
+    const bool can_join = std::ranges::any_of(domains_.of(partner), [&](int32_t rank) {
+      const int32_t host = instance_->options[partner][rank].host;
+      return is_here(host) && Usable(partner, host, layout);
+    });
+    if (can_join) {
+      avoidable.push_back(flow);
+    } else if ((headroom -= instance_->flow(flow).bandwidth) < 0) {
+      return false;
+    }
+  }
+  for (const int32_t flow : avoidable) {
+    if (instance_->flow(flow).bandwidth <= headroom) continue;
+    const int32_t partner = instance_->Partner(flow, workload);
+    Count(partner, -1);
+    domains_.Filter(partner, kAnyValue, is_here, effort);
+    Count(partner, 1);
+  }
+  return true;
+}
+
+// A round that need not be complete looks once at where the stuck flow can still get to, rather than trying each host.
+bool Tree::StartProspecting(Workspace& space, Effort& effort) {
+  Branch& branch = branches_.back();
+  if (round_.width == kEveryOption || !branch.scattered.empty()) return false;
+  const int32_t flow = space.router.stuck();
+  const Direction direction = Opposite(instance_->From(flow, branch.workload));
+  const int32_t origin = space.layout.EndVertex(flow, direction);
+  if (origin == kNone || !instance_->graph.vertices[origin].listed[direction].empty()) return false;
+  ++blames_[branch.workload];
+  space.layout.Unplace(branch.workload);
+  prospect_.Start(instance_->graph, origin, direction, instance_->MaxDelay(flow), effort);
+  stage_ = Stage::kProspect;
+  return true;
+}
+
+void Tree::Prospect(Workspace& space, Effort& effort) {
+  const Graph& graph = instance_->graph;
+  const int64_t bandwidth = instance_->flow(space.router.stuck()).bandwidth;
+  const auto has_room = [&](const Graph::Arc& arc) { return space.layout.Carries(arc.link, bandwidth); };
+  if (!prospect_.Run(graph, kNone, has_room, [](int32_t) { return 0; }, effort)) return;
+  const auto reached = [&](int32_t host) {
+    return instance_->vertex(host) != kNone &&
+           std::ranges::any_of(graph.vertices[instance_->vertex(host)].ports,
+                               [&](int32_t port) { return prospect_.delays()[port] != kUnlimited; });
+  };
+  Branch& branch = branches_.back();
+  domains_.Undo(branch.mark);
+  domains_.Slice(branch.workload, branch.next, domains_.of(branch.workload).size() - branch.next);
+  effort.Spend(domains_.of(branch.workload).size() / 2);
+  domains_.Filter(branch.workload, kAnyValue, reached, effort);
+  branch.mark = domains_.mark();
+  branch.next = 0;
+  stage_ = Stage::kTry;
 }
 
 void Tree::AskJudge(Workspace& space, Judge judge, Effort& effort) {

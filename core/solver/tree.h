@@ -50,7 +50,7 @@ class Tree {
   [[nodiscard]] bool Exhausted() const { return stage_ == Stage::kEnded && doubt_ < round_.min_value; }
 
  private:
-  enum class Stage : uint8_t { kFill, kNarrow, kRoute, kJudge, kBranch, kTry, kEnded };
+  enum class Stage : uint8_t { kFill, kNarrow, kRoute, kProspect, kJudge, kBranch, kTry, kEnded };
   struct Tally {
     int64_t promise = 0;   // The best remaining values of the open workloads.
     int64_t left_out = 0;  // The weight of those passed over or without options.
@@ -69,6 +69,7 @@ class Tree {
   void FillNext(Workspace& space, Effort& effort);
   void NarrowNext(Workspace& space, Effort& effort);
   void RouteFlows(Workspace& space, Effort& effort);
+  void Prospect(Workspace& space, Effort& effort);
   void AskJudge(Workspace& space, Judge judge, Effort& effort);
   void OpenBranch(Workspace& space, Judge judge, Effort& effort);
   void TryNext(Workspace& space, Effort& effort);
@@ -77,6 +78,9 @@ class Tree {
   void Place(int32_t workload, const Option& option, Workspace& space, Effort& effort);
   int32_t MostConstrained(const Layout& layout, Effort& effort);
   void Record(Workspace& space, Judge judge, Effort& effort);
+  bool LeavesHeadroom(const Layout& layout, Effort& effort);
+  bool LeavesHeadroomFor(int32_t workload, Direction end, const Layout& layout, Effort& effort);
+  bool StartProspecting(Workspace& space, Effort& effort);
   void Refuse(Workspace& space, Effort& effort);
   void DropUnusable(int32_t workload, const Layout& layout, Effort& effort);
   void Count(int32_t workload, int64_t sign);
@@ -103,6 +107,7 @@ class Tree {
   std::vector<int64_t> blames_;  // By workload: its part in dead ends, over all rounds.
   std::vector<Branch> branches_;
   std::vector<int32_t> unchecked_;  // Flows between a placed workload and an open one.
+  Sweep prospect_;
   size_t filled_ = 0;
   Tally tally_;
   int64_t doubt_ = 0;  // The highest bound of what was abandoned without proof.

@@ -12,9 +12,10 @@ from bench.idle import measure_idle
 from bench.preemption_report import measure_preemption
 from bench.rules import BACKLOGS
 from bench.sizes import Sizes
+from bench.solver_report import measure_solver
 from bench.targets import show_targets
 
-PARTS = [*CONTENDERS, *CORE_PARTS, "preemption", "idle"]
+PARTS = [*CONTENDERS, *CORE_PARTS, "preemption", "idle", "solver"]
 
 
 def part(text: str) -> str:
@@ -49,6 +50,8 @@ def main() -> int:
         targets.append(measure_preemption(sizes))
     if "idle" in parts:
         targets += measure_idle(sizes)
+    if "solver" in parts:
+        targets += measure_solver()
     show_targets(targets)
     return 0 if all(target.met for target in targets) else 1
 
