@@ -67,7 +67,6 @@ void ConcludeUnsolved(const MoveContext& context, Ensemble& ensemble, EnsemblePl
     return SolveSoon(context.moves, ensemble, false);
   }
   for (Flow& flow : ensemble.flows) flow.planned = flow.active;
-  TakeBandwidth(context.moves.fabric, ensemble);
   Conclude(context, ensemble, std::move(verdict), false);
 }
 
@@ -115,7 +114,9 @@ bool Adopt(const MoveContext& context, Ensemble& ensemble) {
   const Solve& solve = ensemble.solve.value();
   const solver::Solution& solution = solve.solver.value().solution();
   const bool could_stay = CouldStay(context, ensemble, solve);
+  const Traffic before = ensemble.traffic;
   if (!TakeRoutes(context.moves.fabric, ensemble, solve, solution)) return false;
+  if (ensemble.traffic != before) context.books.NoteChange();
   EnsemblePlan verdict{.state = PlanState::kApplying, .exact = solution.exact};
   bool is_news = false;
   for (size_t i = 0; i < solution.hosts.size(); ++i) {

@@ -57,8 +57,9 @@ class Stepper {
 
   void Wait(uint32_t i, absl::string_view why) {
     const Workload& workload = ensemble_.workloads[i];
+    const char* step = copies_[i].position == workload.target ? "be replaced on " : "move to ";
     const std::string text = absl::StrCat("Workload ", workload.spec.name, " waits to ",
-                                          copies_[i].running ? "move to " : "start on ", workload.target, ". ", why);
+                                          copies_[i].running ? step : "start on ", workload.target, ". ", why);
     AnswerRequest(context_, workload.request, Migration::State::kWaiting, text);
     if (ensemble_.waits_for.empty()) ensemble_.waits_for = text;
   }

@@ -173,6 +173,10 @@ std::function<void()> TestShim::NextStep(Underway& move) {
   const auto source = tasks.find(move.source.id);
   const bool has_source = source != tasks.end();
   const bool source_runs = has_source && source->second.end_time == 0;
+  for (const auto& [id, task] : tasks) {
+    if (!about.ensemble.empty() && id != move.source.id && IsCopyOf(task, about.ensemble, about.workload))
+      move.copy = id;
+  }
   const bool has_copy = tasks.contains(move.copy);
   const bool copy_runs = has_copy && !tasks[move.copy].node.empty();
   const auto finish = [this, id = about.id] { Send({.moves = {.reports = {{.id = id, .step = Step::kDone}}}}); };
