@@ -52,6 +52,10 @@ class Simulation {
   }
 
   void CheckAtRest() {
+    for (const auto& [id, answer] : std::map(shim_.answers)) {
+      if (answer.state == Migration::State::kWaiting && !shim_.moves.contains(id))
+        shim_.Send({.moves = {.reports = {{.id = id, .step = MigrationReport::Step::kUndone}}}});
+    }
     for (int i = 0; i < 8; ++i) {
       shim_.Pass(1000 * kSecond);
       shim_.Run();
