@@ -6,6 +6,7 @@ from harness.berth import Core
 from harness.cluster import Cluster
 from harness.control_plane import ControlPlane
 from harness.gateway import Gateway
+from harness.moves import Moves
 from harness.spark import Spark
 from harness.swm import CRD_FILES, Swm
 
@@ -50,6 +51,13 @@ def swm(cluster):
     applications = Swm(cluster)
     applications.clear_services()
     return applications
+
+
+@pytest.fixture
+def moves(cluster):
+    """The cluster with Migrations, and a kubelet that runs the example server."""
+    with Moves(cluster) as mover:
+        yield mover
 
 
 @pytest.fixture

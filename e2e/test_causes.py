@@ -279,6 +279,29 @@ def spark_jobs(cluster, _):
     cluster.create(driver("second", 1))
 
 
+def owned(item, kind):
+    owner = {"apiVersion": "apps/v1", "kind": kind, "name": "owner", "uid": "owner", "controller": True}
+    item["metadata"]["ownerReferences"] = [owner]
+    return item
+
+
+@scene(
+    AWAITS_PLAN=("stray", "Its group default/g has no free room reserved for it yet."),
+    ROOM_BEING_CLEARED=("large", "Room is being made on n1 by moving default/small."),
+)
+def moves_that_have_yet_to_end(cluster, _):
+    cluster.plane.install_crds("migrations.yaml")
+    cluster.kubelet.pause()
+    cluster.create(
+        node("n1", 8),
+        node("n2", 4),
+        owned(pod("small", 4, nodeName="n1", labels={"berth.dev/movable": "true"}), "ReplicaSet"),
+        pod("large", 8),
+        owned(pod("stray", annotations={"berth.dev/ensemble": "default/g", "berth.dev/workload": "a/w"}), "Group"),
+    )
+    cluster.start()
+
+
 @scene(PLACEMENT_FAILED=("a", "the API server refused the binding: 403 Forbidden"))
 def a_refused_binding(cluster, request):
     request.getfixturevalue("gateway").binding_faults += ["forbid"] * 100

@@ -9,13 +9,14 @@ from bench.contenders import CONTENDERS
 from bench.core_report import CORE_PARTS, measure_core
 from bench.drain_report import drain_targets, measure_drains
 from bench.idle import measure_idle
+from bench.migration import measure_migration
 from bench.preemption_report import measure_preemption
 from bench.rules import BACKLOGS
 from bench.sizes import Sizes
 from bench.solver_report import measure_solver
 from bench.targets import show_targets
 
-PARTS = [*CONTENDERS, *CORE_PARTS, "preemption", "idle", "solver"]
+PARTS = [*CONTENDERS, *CORE_PARTS, "preemption", "migration", "idle", "solver"]
 
 
 def part(text: str) -> str:
@@ -48,6 +49,8 @@ def main() -> int:
     targets = drain_targets(drains) + measure_core(parts, sizes, drains["plain"].get("kube-scheduler"))
     if "preemption" in parts:
         targets.append(measure_preemption(sizes))
+    if "migration" in parts:
+        targets.append(measure_migration())
     if "idle" in parts:
         targets += measure_idle(sizes)
     if "solver" in parts:

@@ -234,6 +234,11 @@ class ControlPlane:
             group, plural = self._custom_kinds[file] = (f"/apis/{spec['group']}/{version}", spec["names"]["plural"])
             self.apiserver.wait_until(f"to serve {file}", functools.partial(self._serves, f"{group}/{plural}"))
 
+    def remove_crd(self, file: str) -> None:
+        """Does nothing unless it is installed. It must have no objects."""
+        if self._custom_kinds.pop(file, None):
+            self.kubectl("delete", "--filename", CRDS / file)
+
     def _serves(self, path: str) -> bool:
         try:
             self.api.text("GET", path)
@@ -254,3 +259,11 @@ class ControlPlane:
             self.apiserver.wait_until(f"to serve {plural}", functools.partial(self._serves, f"{group}/{plural}"))
             for namespace in {item["metadata"]["namespace"] for item in self.api.items(f"{group}/{plural}")}:
                 self.api.delete(f"{group}/namespaces/{namespace}/{plural}")
+            self.drop_finalizers(group, plural)
+
+    def drop_finalizers(self, group: str, plural: str) -> None:
+        """For objects whose controller has been killed."""
+        for item in self.api.items(f"{group}/{plural}"):
+            if (metadata := item["metadata"]).get("finalizers"):
+                path = f"{group}/namespaces/{metadata['namespace']}/{plural}/{metadata['name']}"
+                self.api.request("PATCH", path, {"metadata": {"finalizers": None}}, "application/merge-patch+json")

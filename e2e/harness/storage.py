@@ -6,8 +6,8 @@ from typing import Any
 
 from harness.api import Json
 from harness.control_plane import ControlPlane
+from harness.controllers import controller_manager
 from harness.process import Process
-from harness.programs import program
 
 CLAIMS = "/api/v1/namespaces/default/persistentvolumeclaims"
 VOLUMES = "/api/v1/persistentvolumes"
@@ -73,16 +73,7 @@ def mounts(*claims: str) -> list[Json]:
 
 def volume_controllers(plane: ControlPlane, directory: Path) -> Process:
     """A kube-controller-manager, not started yet, that binds claims and creates those of ephemeral volumes."""
-    command = [
-        str(program("kube-controller-manager")),
-        f"--kubeconfig={plane.kubeconfig}",
-        "--controllers=persistentvolume-binder-controller,ephemeral-volume-controller",
-        "--pvclaimbinder-sync-period=1s",
-        "--kube-api-qps=200",
-        "--leader-elect=false",
-        "--secure-port=0",
-    ]
-    return Process(command, directory / "kube-controller-manager.log")
+    return controller_manager(plane, directory, "persistentvolume-binder", "ephemeral-volume")
 
 
 def clear_storage(plane: ControlPlane) -> None:

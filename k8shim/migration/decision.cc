@@ -6,10 +6,11 @@
 namespace berth::k8shim::migration {
 namespace {
 
-// Across a new revision the source and its copy may differ, and the more careful of the two decides.
-Method ChooseMethod(bool overlaps, Quality source, Quality copy) {
-  if (overlaps && source == Quality::kLive && copy == Quality::kLive) return Method::kLive;
-  return overlaps && source == Quality::kStateless ? Method::kStateless : Method::kStateful;
+Method ChooseMethod(bool overlaps, Quality source, Quality wanted) {
+  if (!overlaps) return Method::kStateful;
+  if (wanted == Quality::kLive && source == Quality::kLive) return Method::kLive;
+  // A pod that was not created as live has no secret for a handover.
+  return (wanted == Quality::kLive ? source : wanted) == Quality::kStateless ? Method::kStateless : Method::kStateful;
 }
 
 void Refuse(Status& status, std::string why) {
@@ -30,7 +31,7 @@ void PlanEviction(const Cache& cache, const Pod& source, Status& status) {
 
 }  // namespace
 
-std::string FindRequestObjection(const Cache& cache, const Pod* pod) {
+std::string FindRequestObjection(const Context& context, const Pod* pod) {
   if (pod == nullptr) return "does not exist, has finished, or is waiting for another scheduler";
   if (!pod->bound()) return "is not on a node yet";
   if (pod->end_time != 0) return "is being deleted";
@@ -40,11 +41,15 @@ std::string FindRequestObjection(const Cache& cache, const Pod* pod) {
     return "is pinned by a label, or has no controller that is known to replace it: a ReplicaSet, StatefulSet, "
            "ReplicationController or Job";
   }
-  if (!cache.IsMobile(*pod)) {
+  if (!context.cache.IsMobile(*pod)) {
     return "belongs to a Job that would count its eviction as a failure: begin its podFailurePolicy with a rule that "
            "ignores the condition DisruptionTarget";
   }
-  return "";
+  const std::optional<Blueprint> blueprint =
+      pod->copy == nullptr ? std::nullopt : context.FindBlueprint(*pod->mobility);
+  if (!blueprint || blueprint->quality != Quality::kLive || pod->copy->quality != Quality::kLive) return "";
+  const std::string objection = FindLiveObjection(*pod, context.storage);
+  return objection.empty() ? "" : "cannot be moved live: " + objection;
 }
 
 Status PlanMove(const Context& context, const Decision& decision, const Pod& source) {

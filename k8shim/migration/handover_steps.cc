@@ -16,6 +16,10 @@ namespace berth::k8shim::migration {
 namespace {
 
 constexpr absl::Duration kCallTimeout = absl::Seconds(5);
+// Between two tries to get a committed move's state into a pod.
+constexpr absl::Duration kStartOverAfter = absl::Seconds(1);
+// So that a call which uses up the pause ends after its bound, by either clock.
+constexpr absl::Duration kClockSlack = absl::Milliseconds(10);
 constexpr int kOk = 200;
 constexpr int kStillWorking = 202;
 constexpr int kFirstServerError = 500;
@@ -160,7 +164,7 @@ void ReplaceLostTarget(Move& move) {
       return;
     }
   }
-  if (RemoveCopy(move)) return;
+  if (RemoveCopy(move) || !HasCome(move, move.status().phase_time + kStartOverAfter)) return;
   Status next = move.Entering(
       Phase::kStarting, absl::StrCat("Pod ", move.status().target.name, " has ended, so another will take over."));
   const std::optional<Blueprint> blueprint = move.context().FindBlueprint(next.mobility);
@@ -228,7 +232,7 @@ void PauseSource(Move& move) {
   } else if (progress.caught_up) {
     CommitHandover(move);
   } else {
-    FinishCopy(move, *start + bound - move.now() + absl::Milliseconds(1));
+    FinishCopy(move, *start + bound - move.now() + kClockSlack);
   }
 }
 
@@ -239,7 +243,7 @@ void SwitchOver(Move& move) {
   if (!CanBeCalled(target) || (!progress.failure.empty() && !Runs(source))) {
     ReplaceLostTarget(move);
   } else if (!progress.failure.empty()) {
-    move.Enter(Phase::kCopying, progress.failure);
+    if (HasCome(move, move.status().phase_time + kStartOverAfter)) move.Enter(Phase::kCopying, progress.failure);
   } else if (move.NoteProblem() || FetchSecretIfUnknown(move)) {
     return;
   } else if (!progress.activated) {

@@ -136,8 +136,11 @@ void Move::Create() {
   Transmit(CreateRecordRequest(record_), [this](const ApiResult& result) {
     const bool hopeless = IsMalformed(result) || result.code == kForbidden || result.code == kNotFound;
     if (result.ok() || (!hopeless && now() < first_seen_ + context_.settings.phase_timeout)) return OnWritten(result);
-    memory_.cancelled_because = absl::StrCat("Its Migration object cannot be created: ", result.ToString());
     Detach();
+    Enter(Phase::kRefused,
+          absl::StrCat("Berth would move this pod to node ", outlook().to, ", but cannot create its Migration: ",
+                       result.code == kNotFound ? "the CRD is not installed; apply deploy/crds/migrations.yaml."
+                                                : result.ToString()));
     return true;
   });
 }

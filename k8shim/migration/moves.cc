@@ -13,6 +13,7 @@ namespace berth::k8shim::migration {
 namespace {
 
 constexpr size_t kNameSuffixLength = 8;
+constexpr absl::Duration kLongestHold = absl::Seconds(1);
 
 bool Concerns(const Move& move, const Pod& pod) {
   const Status& status = move.outlook();
@@ -37,7 +38,8 @@ Subscription Moves::Subscribe(std::function<void()> on_available) {
               unavailable_because_.clear();
               on_available();
             } else if (code == kNotFound) {
-              unavailable_because_ = "their CRD is not installed; apply deploy/crds/migrations.yaml";
+              // A move's first write tells whether the CRD has been installed since.
+              unavailable_because_.clear();
             } else if (!unavailable_because_.empty()) {
               unavailable_because_ = problem;
             }
@@ -64,7 +66,9 @@ void Moves::OnDecisions(const v1::Decisions& decisions) {
         std::ranges::find_if(unfinished_, [&](const MovePtr& it) { return it->outlook().id == word.decision.id; });
     const MovePtr move = found == unfinished_.end() ? nullptr : *found;
     if (word.kind == CoreWord::Kind::kGo) {
-      if (move == nullptr || move->outlook().phase == Phase::kPending) Begin(word, move);
+      // The withdrawal of a request may cross the answer to it.
+      if (move == nullptr ? word.decision.reason != kRequested : move->outlook().phase == Phase::kPending)
+        Begin(word, move);
     } else if (move != nullptr) {
       Move::Memory& memory = move->memory();
       (word.kind == CoreWord::Kind::kWaiting ? memory.waits_because : memory.cancelled_because) =
@@ -96,10 +100,15 @@ void Moves::OnNodeChanged(const std::string& name) {
 void Moves::Step(Move& move) {
   if (!move.detached() || !move.status().finished()) {
     TakeStep(move);
-  } else if (const auto stored = stored_.find(move.record().key());
-             stored != stored_.end() && &*stored->second == &move) {
+  } else if (IsStored(move) && (move.record().uid.empty() || move.memory().expired)) {
+    // Any other is kept until the watch has caught up, or an old version of it would begin the move again.
     Remove(move.record().key());
   }
+}
+
+bool Moves::IsStored(const Move& move) const {
+  const auto stored = stored_.find(move.record().key());
+  return stored != stored_.end() && stored->second.get() == &move;
 }
 
 void Moves::OnStatusChanged(Move& move, const Status& before) {
@@ -135,8 +144,14 @@ bool Moves::Set(Json object) {
     }
     Remove(record->key());
   }
-  // The watch may lag behind what a move has seen of its object's end.
-  if (record->deleting && !record->has_finalizer()) return false;
+  // The objects seem to be gone while an API server that has just started does not serve them.
+  const auto returned =
+      std::ranges::find_if(unfinished_, [&](const MovePtr& it) { return it->record().uid == record->uid; });
+  if (returned != unfinished_.end()) {
+    const MovePtr move = stored_[record->key()] = *returned;
+    move->OnStored(*std::move(record));
+    return true;
+  }
   const MovePtr move = Add(*std::move(record));
   if (move->status().finished()) {
     NoteFinished(*move);
@@ -166,9 +181,7 @@ Moves::MovePtr Moves::Add(Record record) {
 }
 
 void Moves::NoteFinished(Move& move) {
-  const std::string key = move.record().key();
-  if (const auto stored = stored_.find(key); stored != stored_.end() && &*stored->second == &move)
-    finished_.emplace(move.status().phase_time, key);
+  if (IsStored(move)) finished_.emplace(move.status().phase_time, move.record().key());
   // Its caller holds it.
   std::erase_if(unfinished_, [&](const MovePtr& it) { return &*it == &move; });
   if (finished_.size() <= kMaxFinished) return;
@@ -200,7 +213,7 @@ void Moves::Begin(const CoreWord& word, MovePtr move) {
     if (!unavailable_because_.empty()) {
       Decline(record, std::move(plan),
               absl::StrCat("Berth would move this pod to node ", word.decision.to,
-                           ", but cannot use Migration objects: ", unavailable_because_, "."));
+                           ", but cannot watch Migrations: ", unavailable_because_, "."));
       return;
     }
     move = Add(std::move(record));
@@ -235,15 +248,25 @@ void Moves::Announce(const std::string& space, const Status& status) {
       status.source.name, NameOf(status.phase), status.message);
   for (const PodName* pod : {&status.source, &status.target}) {
     if (pod->uid.empty()) continue;
-    events_.Post({.kind = "Pod",
-                  .space = space,
-                  .name = pod->name,
-                  .uid = pod->uid,
-                  .warning = IsBadNews(status.phase),
-                  .action = "Migrating",
-                  .reason = absl::StrCat("Migration", NameOf(status.phase)),
-                  .note = status.message});
+    held_events_.push_back({.kind = "Pod",
+                            .space = space,
+                            .name = pod->name,
+                            .uid = pod->uid,
+                            .warning = IsBadNews(status.phase),
+                            .action = "Migrating",
+                            .reason = absl::StrCat("Migration", NameOf(status.phase)),
+                            .note = status.message});
   }
+  // They would compete for the API server with the writes that end the pause.
+  if (status.phase == Phase::kPausing || status.phase == Phase::kSwitching) {
+    context_.timers.After(kLongestHold, [this] { PostHeldEvents(); });
+  } else {
+    PostHeldEvents();
+  }
+}
+
+void Moves::PostHeldEvents() {
+  for (Event& event : std::exchange(held_events_, {})) events_.Post(std::move(event));
 }
 
 void Moves::NoteMoving(const Status& status) {

@@ -54,6 +54,7 @@ class Moves final : public Extension, private Move::Owner {
   void OnStatusChanged(Move& move, const Status& before) override;
   [[nodiscard]] bool IsTarget(const std::string& uid) const override;
 
+  [[nodiscard]] bool IsStored(const Move& move) const;
   bool Set(Json object);
   void Remove(const std::string& key);
   MovePtr Add(Record record);
@@ -62,6 +63,7 @@ class Moves final : public Extension, private Move::Owner {
   void Decline(const Record& record, Status status, const std::string& why);
   void Tell(Move& move);
   void Announce(const std::string& space, const Status& status);
+  void PostHeldEvents();
   void NoteMoving(const Status& status);
 
   const Context& context_;
@@ -73,6 +75,7 @@ class Moves final : public Extension, private Move::Owner {
   std::map<std::string, MovePtr> stored_;
   std::vector<MovePtr> unfinished_;
   std::set<std::pair<absl::Time, std::string>> finished_;
+  std::vector<Event> held_events_;
   Counts counts_;
 };
 

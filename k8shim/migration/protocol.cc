@@ -14,7 +14,7 @@ namespace {
 const char* NameOf(v1::Migration::Reason reason) {
   switch (reason) {
     case v1::Migration::REQUESTED:
-      return "Requested";
+      return kRequested;
     case v1::Migration::BETTER_PLAN:
       return "BetterPlan";
     case v1::Migration::RULES:

@@ -15,6 +15,7 @@ namespace {
 
 // Pods and Migrations come through separate watches.
 constexpr absl::Duration kWatchLag = absl::Seconds(1);
+constexpr const char* kHeldUp = " Undoing is held up: ";
 
 // Nothing has been done to any pod yet. Returns whether that step was taken.
 bool BeginOrDrop(Move& move) {
@@ -41,7 +42,7 @@ void Admit(Move& move) {
     return;
   }
   const PodPtr pod = move.context().cache.FindPodByName(record.space, record.pod);
-  const std::string objection = FindRequestObjection(move.context().cache, pod.get());
+  const std::string objection = FindRequestObjection(move.context(), pod.get());
   if (!objection.empty() && !HasCome(move, move.first_seen() + kWatchLag)) return;
   if (objection.empty() && !record.has_finalizer()) {
     move.SetFinalizer(true);
@@ -50,7 +51,7 @@ void Admit(Move& move) {
   Status next = objection.empty()
                     ? move.Entering(Phase::kPending, "Berth is looking for room.")
                     : move.Entering(Phase::kRefused, absl::StrCat("Pod ", record.pod, " ", objection, "."));
-  next.reason = "Requested";
+  next.reason = kRequested;
   if (pod != nullptr) {
     next.source = {pod->name, pod->uid};
     next.from = pod->node;
@@ -72,11 +73,16 @@ void AwaitDecision(Move& move) {
 }
 
 void Undo(Move& move) {
+  const std::string cause = move.status().message.substr(0, move.status().message.find(kHeldUp));
   const PodPtr target = move.FindTarget();
   if (move.status().method == Method::kStateless && !Runs(move.FindSource()) && Runs(target)) {
     Commit(move, move.Entering(Phase::kStopping, "The source has been stopped after all, so the copy stays."));
+  } else if (!move.progress().problem.empty() && cause == move.status().message) {
+    Status next = move.status();
+    absl::StrAppend(&next.message, kHeldUp, std::exchange(move.progress().problem, ""));
+    move.Store(std::move(next));
   } else if (!ResumeSource(move) && !RemoveCopy(move)) {
-    Status next = move.Entering(Phase::kUndone, move.status().message);
+    Status next = move.Entering(Phase::kUndone, cause);
     MeasurePause(move, next);
     move.Store(std::move(next));
   }
