@@ -54,7 +54,7 @@ def test_an_application_gets_its_objects_and_loses_them_again(swm):
         "serviceClass": "BESTEFFORT",
     }
     swm.wait_status("networklinks", "n1-n2", bandWidthAvailable=900_000_000, embeddedChannels=["orders"])
-    reply = swm.status("assignmentplans", "g-assignment-plan")["reply"]
+    reply = swm.reply()
     assert (reply["feasible"], reply["exact"], round(reply["score"], 6)) == (True, True, 1.8)
     assert {it["workload"]: it["node"] for it in reply["assignment"]["workloads"]} == {"front": "n1", "back": "n2"}
     swm.cluster.check_books()
@@ -87,7 +87,7 @@ def test_a_group_waits_for_its_members_and_starts_whole(swm):
     swm.cluster.create(application("second", workload("main", cpu=3)))
     swm.wait_fault("g", "cpu", kind="applicationgroups")
     wait_for(
-        "the plan to say so", lambda: "cpu" in swm.status("assignmentplans", "g-assignment-plan")["reply"]["messages"]
+        "the plan to say so", lambda: "cpu" in swm.reply()["messages"]
     )
     assert list(swm.all("pods")) == ["alone-main"]
 
@@ -139,7 +139,7 @@ def test_a_bad_edit_is_named_and_leaves_all_as_it_runs(swm):
     ]
     for edit, entity, words in cases:
         swm.edit(edit)
-        assert swm.wait_fault("shop", *words)["entity"] == entity
+        swm.wait_fault("shop", *words, about=entity)
 
     swm.cluster.restart()
     rival = application(
@@ -149,7 +149,7 @@ def test_a_bad_edit_is_named_and_leaves_all_as_it_runs(swm):
         of=None,
     )
     swm.cluster.create(rival)
-    assert swm.wait_fault("rival", "bulk")["entity"] == "bulk"
+    swm.wait_fault("rival", "bulk", about="bulk")
     assert swm.uids() == before
     swm.wait_status("applications", "shop", phase="Running")
 

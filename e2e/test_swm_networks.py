@@ -26,7 +26,7 @@ def test_delays_add_up_along_directed_links(swm):
     swm.cluster.start()
     swm.wait_status("networktopologies", "overlay", status="IMPLEMENTED")
     swm.wait_status("channels", "reverse", status="RUNNING", latency=6_500_000)
-    assert swm.wait_fault("pair", "pair")["entity"] == "pair"
+    swm.wait_fault("pair", about="pair")
     assert "pair/from" not in swm.pods()
 
     swm.edit(pair("a", "e", maxDelay="7ms"))
@@ -38,14 +38,10 @@ def test_delays_add_up_along_directed_links(swm):
 def test_links_that_are_edited_deleted_or_written_by_hand_count(swm):
     network = topology("default", {"n1>n2": ("1G", "1e6"), "n1>n3": ("1G", "1e6")})
     swm.cluster.create(node("n1"), node("n2"), node("n3"), network, group())
-
-    def app():
-        camera = workload(
-            "camera", {}, channel("frames", "app/viewer", bandwidth="100M", maxDelay=0.003), on="n1", cpu=8
-        )
-        return application("app", camera, workload("viewer", {"n2": 0.9, "n3": 0.1}))
-
-    swm.cluster.create(app())
+    camera = workload(
+        "camera", {}, channel("frames", "app/viewer", bandwidth="100M", maxDelay=0.003), on="n1", cpu=8
+    )
+    swm.cluster.create(application("app", camera, workload("viewer", {"n2": 0.9, "n3": 0.1})))
     swm.cluster.start()
     swm.wait_placed({"app/camera": "n1", "app/viewer": "n2"})
     swm.wait_status("networktopologies", "default", status="IMPLEMENTED")
@@ -81,7 +77,7 @@ def test_a_logical_network_takes_bandwidth_from_its_physical_one(swm):
         swm.wait_status("networklinks", name, bandWidthAvailable=300_000_000, latencyNanos=2_000_000)
 
     swm.cluster.create(pair("n1", "n2", "second", framesize=125_000, sendInterval="2m"))
-    swm.wait_fault("second", "second")
+    swm.wait_fault("second", about="second")
     swm.delete("applications", "first")
     swm.wait_status("channels", "second", status="RUNNING")
     assert swm.get("channels", "second")["spec"]["bandwidthBits"] == 500_000_000

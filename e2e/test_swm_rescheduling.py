@@ -35,8 +35,8 @@ def test_exchanged_recommendations_move_the_pod_behind_the_same_service(swm):
     assert service["spec"]["selector"].items() <= moved["labels"].items()
     wait_equal("the Channel's target", lambda: swm.get("channels", "api")["spec"]["targetWorkload"], moved["name"])
     swm.wait_at_rest()
-    web = swm.status("assignmentplans", "g-assignment-plan")["reply"]["assignment"]["workloads"][0]
-    assert web == {"application": "app", "workload": "web", "node": "n2", "oldNode": "n1"}
+    web = {"application": "app", "workload": "web", "node": "n2", "oldNode": "n1"}
+    wait_equal("the assignment", lambda: swm.reply()["assignment"]["workloads"][0], web)
     swm.cluster.check_books()
 
 

@@ -94,7 +94,8 @@ class Swm:
         return f"{start}/namespaces/default/{kind}/{name}".removesuffix("/")
 
     def all(self, kind: str) -> dict[str, Json]:
-        found = {item["metadata"]["name"]: item for item in self.api.items(self.path(kind))}
+        # With a limit, a list is answered even while the API server rebuilds its cache after a change of the CRD.
+        found = {item["metadata"]["name"]: item for item in self.api.items(f"{self.path(kind)}?limit=10000")}
         return {name: item for name, item in found.items() if (kind, name) != ("services", "kubernetes")}
 
     def get(self, kind: str, name: str) -> Json:
@@ -147,15 +148,16 @@ class Swm:
     def wait_status(self, kind: str, name: str, **want: object) -> None:
         wait_equal(f"the status of {name}", lambda: {key: self.status(kind, name).get(key) for key in want}, want)
 
-    def wait_fault(self, name: str, *words: str, kind: str = "applications") -> Json:
-        """Waits until the condition Ok is false for a reason with these words, and returns it."""
+    def wait_fault(self, name: str, *words: str, about: str = "", kind: str = "applications") -> None:
+        """Waits until the condition Ok is false for a reason with these words, and has the entity `about`."""
 
-        def fault() -> Json:
+        def fault() -> bool:
             ok: Json = next(iter(self.status(kind, name).get("conditions", [])), {})
             assert ok.get("status") == "False" and all(word in ok["reason"] for word in words), ok
-            return ok
+            assert about in ("", ok["entity"]), ok
+            return True
 
-        return wait_for(f"{name} to say {words}", fault)
+        wait_for(f"{name} to say {words}", fault)
 
     def wait_ok(self, name: str, kind: str = "applications") -> None:
         def conditions() -> list[tuple[str, str]]:
@@ -167,6 +169,12 @@ class Swm:
         self.wait_status("assignmentplans", f"{of}-assignment-plan", phase="Idle")
         self.wait_status("applicationgroups", of, phase="Waiting")
         self.wait_ok(of, "applicationgroups")
+
+    def reply(self, of: str = "g") -> Json:
+        """The solver's, as the group's plan shows it. Asserts that there is one."""
+        status = self.status("assignmentplans", f"{of}-assignment-plan")
+        assert "reply" in status, status
+        return dict(status["reply"])
 
     def wait_solved(self, item: Json) -> Json:
         """Makes an edit that changes the solver's input, and returns the status of the plan that answers it."""
