@@ -80,15 +80,13 @@ def test_a_group_waits_for_its_members_and_starts_whole(swm):
     swm.cluster.start()
     swm.wait_placed({"alone/main": "n1"})
     swm.wait_fault("first", "ApplicationGroup g does not exist")
-    swm.cluster.create(group(minMember=2))
+    swm.cluster.create(group(minMember="2"))
     swm.wait_fault("first", "1 of the 2 Applications")
     swm.wait_status("applications", "first", phase="Waiting")
 
     swm.cluster.create(application("second", workload("main", cpu=3)))
     swm.wait_fault("g", "cpu", kind="applicationgroups")
-    wait_for(
-        "the plan to say so", lambda: "cpu" in swm.reply()["messages"]
-    )
+    wait_for("the plan to say so", lambda: "cpu" in swm.reply()["messages"])
     assert list(swm.all("pods")) == ["alone-main"]
 
     swm.cluster.create(node("n2", 3))

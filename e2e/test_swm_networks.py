@@ -38,9 +38,7 @@ def test_delays_add_up_along_directed_links(swm):
 def test_links_that_are_edited_deleted_or_written_by_hand_count(swm):
     network = topology("default", {"n1>n2": ("1G", "1e6"), "n1>n3": ("1G", "1e6")})
     swm.cluster.create(node("n1"), node("n2"), node("n3"), network, group())
-    camera = workload(
-        "camera", {}, channel("frames", "app/viewer", bandwidth="100M", maxDelay=0.003), on="n1", cpu=8
-    )
+    camera = workload("camera", {}, channel("frames", "app/viewer", bandwidth="100M", maxDelay=0.003), on="n1", cpu=8)
     swm.cluster.create(application("app", camera, workload("viewer", {"n2": 0.9, "n3": 0.1})))
     swm.cluster.start()
     swm.wait_placed({"app/camera": "n1", "app/viewer": "n2"})
@@ -101,3 +99,16 @@ def test_only_declared_paths_are_used_and_an_edit_replaces_them(swm):
     swm.delete("networktopologies", "net")
     swm.barrier()
     swm.wait_names("networklinks", "n1-n2", "net-n1-n1", "net-n2-n2")
+
+
+def test_a_channel_that_cannot_get_more_bandwidth_keeps_what_it_has(swm):
+    network = topology("net", {"n1>n2": ("1G", 1)})
+    swm.cluster.create(node("n1"), node("n2"), network, pair("n1", "n2", bandwidth="100M"))
+    swm.cluster.start()
+    swm.wait_ok("pair")
+    swm.edit(pair("n1", "n2", bandwidth="2G"))
+    swm.wait_fault("pair", "2 Gbit/s", about="pair")
+    swm.cluster.create(pair("n1", "n2", "other", bandwidth="800M"))
+    swm.wait_ok("other")
+    swm.wait_status("networklinks", "n1-n2", bandWidthAvailable=100_000_000)
+    assert swm.get("channels", "pair")["spec"]["bandwidthBits"] == 100_000_000

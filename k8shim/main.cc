@@ -50,8 +50,9 @@ ABSL_FLAG(bool, spark_extender, false,
           "Do not bind the pods of spark-scheduler, but answer a kube-scheduler of that name as its extender.");
 ABSL_FLAG(absl::Duration, spark_extender_hold, absl::Minutes(1),
           "How long the extender holds the room of a pod that kube-scheduler has not bound.");
-ABSL_FLAG(bool, network_operator, false,
-          "A network operator sets up Channels, and an Application's pods wait for it. Otherwise they count as running.");
+ABSL_FLAG(
+    bool, network_operator, false,
+    "A network operator sets up Channels, and an Application's pods wait for it. Otherwise they count as running.");
 ABSL_FLAG(absl::Duration, migration_timeout, berth::k8shim::migration::Settings().phase_timeout,
           "How long each phase of a migration may take before the move is undone.");
 ABSL_FLAG(absl::Duration, migration_max_pause, berth::k8shim::migration::Settings().max_pause,
@@ -174,29 +175,30 @@ absl::Status Run(absl::Time start_time, StopSignals& signals) {
   const std::string server = cluster->server.url;
   std::string config_namespace = absl::GetFlag(FLAGS_namespace);
   if (config_namespace.empty()) config_namespace = cluster->default_namespace;
-  Service service({.cluster = *std::move(cluster),
-                   .scheduler_names = names,
-                   .core = {.address = absl::GetFlag(FLAGS_core).ToString(),
-                            .partition = absl::GetFlag(FLAGS_partition),
-                            .shim_name = "berth-k8shim",
-                            .start_time = start_time,
-                            .max_unconfirmed = kMaxUnconfirmed},
-                   .shim = {.max_inflight_bindings = absl::GetFlag(FLAGS_max_inflight_bindings),
-                            .status_writes_per_second = absl::GetFlag(FLAGS_status_writes_per_second),
-                            .event_writes_per_second = absl::GetFlag(FLAGS_event_writes_per_second),
-                            .config_namespace = std::move(config_namespace),
-                            .volume_timeout = absl::GetFlag(FLAGS_volume_timeout),
-                            .gangs = {.stand_in_pods = absl::GetFlag(FLAGS_stand_in_pods),
-                                      .stand_in_image = absl::GetFlag(FLAGS_stand_in_image),
-                                      .protect_reserved_nodes = absl::GetFlag(FLAGS_protect_reserved_nodes)}},
-                   .spark = {.install = *install,
-                             .replaces_palantir = absl::c_linear_search(names, kSparkSchedulerName),
-                             .extender = absl::GetFlag(FLAGS_spark_extender),
-                             .extender_hold = absl::GetFlag(FLAGS_spark_extender_hold)},
-                   .migration = {.phase_timeout = absl::GetFlag(FLAGS_migration_timeout),
-                                 .max_pause = absl::GetFlag(FLAGS_migration_max_pause),
-                                 .retention = absl::GetFlag(FLAGS_migration_retention)},
-                   .swm = {.scheduler = OwnSchedulerName(names), .network_operator = absl::GetFlag(FLAGS_network_operator)}});
+  Service service(
+      {.cluster = *std::move(cluster),
+       .scheduler_names = names,
+       .core = {.address = absl::GetFlag(FLAGS_core).ToString(),
+                .partition = absl::GetFlag(FLAGS_partition),
+                .shim_name = "berth-k8shim",
+                .start_time = start_time,
+                .max_unconfirmed = kMaxUnconfirmed},
+       .shim = {.max_inflight_bindings = absl::GetFlag(FLAGS_max_inflight_bindings),
+                .status_writes_per_second = absl::GetFlag(FLAGS_status_writes_per_second),
+                .event_writes_per_second = absl::GetFlag(FLAGS_event_writes_per_second),
+                .config_namespace = std::move(config_namespace),
+                .volume_timeout = absl::GetFlag(FLAGS_volume_timeout),
+                .gangs = {.stand_in_pods = absl::GetFlag(FLAGS_stand_in_pods),
+                          .stand_in_image = absl::GetFlag(FLAGS_stand_in_image),
+                          .protect_reserved_nodes = absl::GetFlag(FLAGS_protect_reserved_nodes)}},
+       .spark = {.install = *install,
+                 .replaces_palantir = absl::c_linear_search(names, kSparkSchedulerName),
+                 .extender = absl::GetFlag(FLAGS_spark_extender),
+                 .extender_hold = absl::GetFlag(FLAGS_spark_extender_hold)},
+       .migration = {.phase_timeout = absl::GetFlag(FLAGS_migration_timeout),
+                     .max_pause = absl::GetFlag(FLAGS_migration_max_pause),
+                     .retention = absl::GetFlag(FLAGS_migration_retention)},
+       .swm = {.scheduler = OwnSchedulerName(names), .network_operator = absl::GetFlag(FLAGS_network_operator)}});
   const absl::StatusOr<spark::ExtenderServer> extender = StartExtender(install->server, service);
   if (!extender.ok()) return extender.status();
   const absl::StatusOr<std::unique_ptr<HttpServer>> http =

@@ -32,8 +32,8 @@ spec:
               properties:
                 minMember:
                   description: How many Applications must exist before any starts.
-                  type: integer
-                  format: int32
+                  x-kubernetes-int-or-string: true
+                  pattern: ^[0-9]{1,9}$
                   default: 1
             status:
               type: object

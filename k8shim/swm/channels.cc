@@ -19,10 +19,9 @@ std::string ToText(const Route& route) {
 }
 
 // Anybody may have edited it, and the core must not reject the ensemble for that.
-Route ReadRoute(const Object& channel) {
+Route ReadRoute(Json body) {
   constexpr size_t kLongestRoute = 256;
-  const JsonDocument body(channel.body);
-  const JsonDocument document(body.root()["metadata"]["annotations"][kRouteAnnotation].Text());
+  const JsonDocument document(body["metadata"]["annotations"][kRouteAnnotation].Text());
   Route route{.network = document.root()["network"].String()};
   for (const Json link : document.root()["links"].Items()) {
     if (link.Text().empty() || link.Text().size() > kMaxNameBytes) return {};
@@ -193,7 +192,11 @@ void FindChannels(const Table<Object>& stored, Scene& scene) {
                                            attempt == 1 ? "" : absl::StrCat("-", attempt)));
       }
       const Object* object = stored.Find(scene.space, channel.name);
-      if (object != nullptr && object->ensemble == scene.ensemble) channel.plan.route = ReadRoute(*object);
+      if (object != nullptr && object->ensemble == scene.ensemble) {
+        const JsonDocument body(object->body);
+        channel.plan.route = ReadRoute(body.root());
+        channel.stored_bandwidth = std::max<int64_t>(body.root()["spec"]["bandwidthBits"].Int(), 0);
+      }
       scene.channels.push_back(std::move(channel));
     }
   }

@@ -80,19 +80,19 @@ std::string FindLiveObjection(const WorkloadSpec& workload, const Storage& stora
 
 }  // namespace
 
-Ensembles::Review Ensembles::Look(const std::string& name, absl::Time now) {
+Ensembles::Review Ensembles::Look(const std::string& space, absl::Time now) {
   const Tables& tables = context_.tables;
   // Until the cache shows the namespace, an ensemble could get past its queue and quota.
   const bool complete =
-      tables.applications.listed() && tables.pods.listed() && context_.cache.FindNamespace(name) != nullptr;
-  std::map<std::string, Scene> scenes = complete ? Gather(tables, name, now) : std::map<std::string, Scene>();
-  const std::vector<const OwnedPod*> pods = OldestFirst(tables.pods.In(name));
-  Space& space = spaces_[name];
+      tables.applications.listed() && tables.pods.listed() && context_.cache.FindNamespace(space) != nullptr;
+  std::map<std::string, Scene> scenes = complete ? Gather(tables, space, now) : std::map<std::string, Scene>();
+  const std::vector<const OwnedPod*> pods = OldestFirst(tables.pods.In(space));
+  Space& known = spaces_[space];
   Review review;
   std::set<std::string> readers;
   std::set<std::string> claimed;
   for (auto& [id, scene] : scenes) {
-    Memory& memory = Recall(scene, space);
+    Memory& memory = Recall(scene, known);
     const auto judge = [&](const Member& member) { return Judge(member, review.orders); };
     scene.wait = Admit({scene.name, scene.grouped, scene.group, judge}, scene.members);
     NoteChangedGroups(scene);
@@ -100,16 +100,16 @@ Ensembles::Review Ensembles::Look(const std::string& name, absl::Time now) {
     context_.feed.Exchange(scene);
     Tend(scene, memory, claimed, review);
   }
-  if (complete) Sweep(tables, name, scenes, claimed, review.orders);
+  if (complete) Sweep(tables, space, scenes, claimed, review.orders);
 
-  for (const std::string& reader : std::exchange(space.volume_readers, readers)) {
+  for (const std::string& reader : std::exchange(known.volume_readers, readers)) {
     if (!readers.contains(reader)) context_.volumes.ForgetPod(reader);
   }
-  std::erase_if(space.ensembles, [&](const auto& ensemble) {
+  std::erase_if(known.ensembles, [&](const auto& ensemble) {
     if (!scenes.contains(ensemble.first)) context_.feed.Remove(ensemble.first);
     return !scenes.contains(ensemble.first);
   });
-  if (space.ensembles.empty()) spaces_.erase(name);
+  if (known.ensembles.empty()) spaces_.erase(space);
   return review;
 }
 
@@ -256,7 +256,8 @@ void Ensembles::Tend(Scene& scene, Memory& memory, std::set<std::string>& claime
   ShowStatuses(scene, memory.attempts, problem, review.orders);
   for (const Channel& channel : scene.channels) {
     if (channel.done() || channel.plan.route.links.empty()) continue;
-    review.traffic.push_back({IdOf(scene.space, channel.name), channel.plan.route, channel.spec->bandwidth});
+    review.traffic.push_back(
+        {IdOf(scene.space, channel.name), channel.plan.route, channel.held_bandwidth(scene.solved())});
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "k8shim/swm/kinds.h"
@@ -28,7 +29,10 @@ OwnedPod::Phase ReadPhase(Json status) {
 }  // namespace
 
 Group ReadGroup(Json json) {
-  Group group{ReadMetadata(json), std::max<int64_t>(json["spec"]["minMember"].Int(), 1)};
+  Group group{ReadMetadata(json)};
+  if (int64_t stated = 0; absl::SimpleAtoi(json["spec"]["minMember"].Literal(), &stated) && stated > 0) {
+    group.min_member = stated;
+  }
   group.status = json["status"].Literal();
   return group;
 }

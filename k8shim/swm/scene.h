@@ -45,12 +45,17 @@ struct Channel {
   const ChannelSpec* spec = nullptr;
   const Workload* source = nullptr;
   const Workload* target = nullptr;
-  Plan::Flow plan;      // Until there is one, it has the stored route.
-  bool usable = false;  // As far as a network operator is concerned.
+  Plan::Flow plan;             // Until there is one, it has the stored route.
+  bool usable = false;         // As far as a network operator is concerned.
   bool being_written = false;  // Its Channel is about to get its first status.
+  int64_t stored_bandwidth = 0;
   std::optional<Trouble> trouble;
 
   [[nodiscard]] bool done() const { return source->done() || target->done(); }
+  // An edit that asks for more than can be had leaves it with what it had.
+  [[nodiscard]] int64_t held_bandwidth(bool solved) const {
+    return solved && plan.served ? spec->bandwidth : std::min(spec->bandwidth, stored_bandwidth);
+  }
 };
 
 struct Scene {
