@@ -13,7 +13,7 @@ namespace {
 // Every other scope is a namespace. It sorts before them, so the core hears of a network before those who need it.
 constexpr const char* kNetworks = "";
 // The watches notice a change of the CRDs up to five seconds apart, and an API server that has just started denies
-// for a moment that it has any.
+// for a moment that it has any, or that the shim may read them.
 constexpr absl::Duration kKindsSettle = absl::Seconds(6);
 constexpr int kForbidden = 403;
 constexpr int kNotFound = 404;
@@ -54,7 +54,6 @@ class Support::Controller final : public Extension, public migration::Workloads 
   void OnStreamOpened(UpdateWriter& writer) override {
     feed_.Open(writer, parts_.feed->applications());
     started_ = true;
-    settling_ = false;
     Resume();
     pacer_.Flush();
   }
@@ -115,7 +114,9 @@ class Support::Controller final : public Extension, public migration::Workloads 
          .listed =
              [this, &table](int code, const std::string& problem) {
                if (problem.empty()) SetState(table.state, TableState::kListed);
-               if (code == kNotFound || (code == kForbidden && !table.listed())) {
+               if (code == kNotFound) SetState(table.state, TableState::kAbsent);
+               if (code == kForbidden && table.state == TableState::kUnknown) {
+                 LetKindsSettle();
                  SetState(table.state, TableState::kAbsent);
                }
              }});
@@ -129,15 +130,17 @@ class Support::Controller final : public Extension, public migration::Workloads 
       Watch(kPodKind, tables_.pods, ReadOwnedPod);
       Watch(kServiceKind, tables_.services, ReadObject);
     }
-    if (before != TableState::kUnknown) {
-      settling_ = true;
-      timers_.After(kKindsSettle, [this, change = ++changes_of_kinds_] {
-        if (change != changes_of_kinds_) return;
-        settling_ = false;
-        Resume();
-      });
-    }
+    if (before != TableState::kUnknown) LetKindsSettle();
     Resume();
+  }
+
+  void LetKindsSettle() {
+    settling_ = true;
+    timers_.After(kKindsSettle, [this, change = ++changes_of_kinds_] {
+      if (change != changes_of_kinds_) return;
+      settling_ = false;
+      Resume();
+    });
   }
 
   // Nothing is concluded from a kind that may yet turn out to have objects.
