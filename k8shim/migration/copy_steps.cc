@@ -89,6 +89,27 @@ void OnCopyReady(Move& move, const Pod& copy) {
   move.Store(std::move(next));
 }
 
+// The room that is reserved is for the newest revision, so an older one might wait for ever.
+bool WaitsInVain(const Move& move, const PodPtr& copy) {
+  if (copy == nullptr || copy->bound() || copy->condition == nullptr) return false;
+  const std::optional<Blueprint> blueprint = move.context().FindBlueprint(move.status().mobility);
+  return blueprint && blueprint->revision != copy->mobility->revision;
+}
+
+// Its UID is forgotten first, or its end would count as the move's failure.
+void DiscardCopy(Move& move, const Pod& copy) {
+  if (!move.status().target.uid.empty()) {
+    Status next = move.status();
+    next.target.uid.clear();
+    next.message = "The workload has been changed, so the new pod is made again.";
+    move.Store(std::move(next));
+  } else if (HasCome(move, move.progress().next_creation_time)) {
+    move.progress().next_creation_time = move.now() + kWatchLag;
+    move.progress().problem.clear();
+    DeletePod(move, {copy.name, copy.uid});
+  }
+}
+
 // Returns whether it has taken that step.
 bool GiveUpIfDue(Move& move) {
   const Status& status = move.status();
@@ -126,6 +147,8 @@ void StartCopy(Move& move) {
     OnCopyReady(move, *copy);
   } else if (GiveUpIfDue(move)) {
     return;
+  } else if (WaitsInVain(move, copy)) {
+    DiscardCopy(move, *copy);
   } else if (copy != nullptr && move.status().target.uid.empty()) {
     Status next = move.status();
     next.target.uid = copy->uid;
@@ -135,6 +158,9 @@ void StartCopy(Move& move) {
     progress.last_note_time = move.now();
   } else if (!move.NoteProblem() && copy == nullptr) {
     CreateCopy(move);
+  } else if (copy != nullptr && !copy->bound()) {
+    // Nothing tells a move of an edit.
+    move.Wake(kWatchLag);
   }
 }
 

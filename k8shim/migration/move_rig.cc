@@ -152,6 +152,7 @@ std::optional<Blueprint> MoveRig::FindBlueprint(const std::string& ensemble, con
                    .name = "w",
                    .ensemble = ensemble,
                    .workload = workload,
+                   .revision = revision_,
                    .quality = quality_,
                    .owner_reference = kOwner,
                    .spec = R"({"containers": [{"name": "main"}]})"};

@@ -33,6 +33,7 @@ class MoveRig : private ApiClient, private PodCaller, private Workloads {
   // A new process, which knows only the stored object and these pods.
   void Restart(const std::vector<TestPod>& pods);
   void Go(bool overlaps);
+  void Revise(const std::string& revision) { revision_ = revision; }
   // Long enough for any pause between two tries.
   void Rest() { rig_->Advance(absl::Seconds(2)); }
 
@@ -76,6 +77,7 @@ class MoveRig : private ApiClient, private PodCaller, private Workloads {
   void ShowObject();
 
   const Quality quality_;
+  std::string revision_;
   bool exists_ = false;
   bool has_finalizer_ = false;
   bool deleting_ = false;

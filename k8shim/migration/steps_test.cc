@@ -121,6 +121,22 @@ TEST(StatelessTest, TheAnswerToAWithdrawnRequestMovesNothing) {
   EXPECT_FALSE(rig.exists() || rig.IsMoving());
 }
 
+TEST(StatelessTest, ACopyOfAnOlderRevisionThatStillWaitsIsMadeAgain) {
+  MoveRig rig(kStateless);
+  rig.Go(/*overlaps=*/true);
+  rig.Answer("create", 201);
+  TestPod copy = CopyPod(rig.TargetName(), kStateless);
+  copy.node.clear();
+  copy.status = R"("conditions": [{"type": "PodScheduled", "status": "False"}])";
+  rig.rig().Show(copy);
+  rig.Revise("2");
+  rig.Rest();
+  rig.Answer("delete " + copy.name, 200);
+  rig.rig().Delete(copy.uid);
+  rig.Rest();
+  EXPECT_THAT(rig.Answer("create", 201), HasSubstr(R"("berth.dev/revision":"2")"));
+}
+
 TEST(StatelessTest, TheCoresCancellationUndoesIt) {
   MoveRig rig(kStateless);
   rig.Go(/*overlaps=*/true);
