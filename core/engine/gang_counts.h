@@ -7,13 +7,13 @@ namespace berth {
 
 // Makes each group's required members and slots add up to its minimum, and the spare slots to `min_resources`. A
 // surplus member takes the place of a required one that has gone. New slots have no room yet.
-void BalanceSlots(Books& books, GangId gang);
+void BalanceSlots(Books& books, GangId id);
 
 // Holds in its quotas what members and slots leave of `min_resources`.
-void BalanceRemainder(Books& books, GangId gang);
+void BalanceRemainder(Books& books, GangId id);
 
 // Sizes the spare slots like the gang's newest member.
-void SizeSpareSlots(Books& books, GangId gang, Effort& effort);
+void SizeSpareSlots(Books& books, GangId id, Effort& effort);
 
 // How many more of the group's members may be placed or loose. Negative if too many are.
 [[nodiscard]] int64_t RoomBelowMax(const State& state, GroupId group);

@@ -6,19 +6,19 @@
 namespace berth {
 
 // Puts a waiting gang into the backlog and its line, unless it is there, and has it tried.
-void Enqueue(Books& books, GangId gang);
+void Enqueue(Books& books, GangId id);
 // Takes it out of both, and ends its hold and its refusals.
-void Dequeue(Books& books, GangId gang);
+void Dequeue(Books& books, GangId id);
 
 // Keeps a gang that is in the backlog from its turn until the next round or alarm, and the reverse.
-void Park(Books& books, GangId gang, Nanos alarm);
-void Wake(Books& books, GangId gang);
+void Park(Books& books, GangId id, Nanos alarm);
+void Wake(Books& books, GangId id);
 
 // Leaves it with no proxy, no domain, and members that are held or surplus.
-void MakeWaiting(Books& books, GangId gang, absl::string_view why);
+void MakeWaiting(Books& books, GangId id, absl::string_view why);
 
 // For a waiting gang: it dissolves or fails.
-void TimeOut(Books& books, GangId gang);
+void TimeOut(Books& books, GangId id);
 
 // Between held, loose, required and surplus, as far as the member's node allows.
 void SetRole(Books& books, TaskId member, Role role);

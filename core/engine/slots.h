@@ -18,7 +18,7 @@ TaskId AddSlot(Books& books, GroupId group, ShapeId shape, IdentityId identity, 
 void AddSlotLike(Books& books, GroupId group, TaskId member, const std::string& home, Nanos end);
 
 // Call before a task loses its node. If its gang needs the room, a slot will take it before anything else is placed.
-void KeepRoomOf(Books& books, TaskId task, Nanos since);
+void KeepRoomOf(Books& books, TaskId id, Nanos since);
 
 void SeatSlot(Books& books, TaskId slot, NodeId node);
 void LoseSlot(Books& books, TaskId slot, absl::string_view why);

@@ -55,6 +55,7 @@ struct FlowSpec {
   int64_t bandwidth = 0;
   Nanos max_delay = 0;
   RouteSpec route;
+  std::optional<int64_t> route_bandwidth;
 };
 
 struct EnsembleSpec {

@@ -71,6 +71,24 @@ bool HasDepartures(const Books& books, const Ensemble& ensemble, TaskId except) 
   });
 }
 
+std::optional<Refusal> CheckStep(const MoveContext& context, const Ensemble& ensemble, ShapeId variant, NodeId node,
+                                 TaskId source, bool overlaps) {
+  const State& state = context.books.state;
+  std::optional<Refusal> refusal = CheckCopy(context.scene(), variant, node, source, overlaps);
+  if (!refusal || refusal->rule != Rule::kAffinity || !ensemble.solved()) return refusal;
+  Lift lift(context.scene());
+  lift.Add(source);
+  if (CheckRivals(state, state.shapes[variant], node)) return refusal;
+  for (const TaskId id : TasksOf(context.books, ensemble)) {
+    const Task& task = state.tasks[id];
+    const auto found = ensemble.positions.find(task.mobility->workload);
+    if (id != source && task.node && found != ensemble.positions.end() &&
+        state.nodes[task.node].name != ensemble.workloads[found->second].target)
+      lift.Add(id);
+  }
+  return CheckCompany(state, state.shapes[variant], node) ? refusal : std::nullopt;
+}
+
 void AddForms(const Ensemble& ensemble, Forms& forms) {
   for (const Workload& workload : ensemble.workloads) forms.Add(workload.shape, workload.identity);
 }
@@ -105,19 +123,20 @@ std::optional<Refusal> CheckGrowth(Books& books, const Ensemble& ensemble, const
     TaskId held = copies[i].running ? copies[i].running : TaskOf(state, workload.booking);
     if (!held) held = copies[i].ending.empty() ? copies[i].source : copies[i].ending.front();
     comes |= !held;
-    for (const Amount& need : state.shapes[workload.shape].request) {
-      const Amount* has = held ? FindAmount(RequestOf(state, held), need.resource) : nullptr;
-      growth.Add(need.resource, std::max<int64_t>(need.value - (has == nullptr ? 0 : has->value), 0));
-    }
+    growth.Add(state.shapes[workload.shape].request);
+    if (held) growth.Subtract(RequestOf(state, held));
   }
-  if (!comes && growth.empty()) return std::nullopt;
+  Resources request;
+  for (const Totals::Entry& entry : growth) {
+    if (entry.value > 0) request.push_back({entry.resource, Clamp(entry.value)});
+  }
+  if (!comes && request.empty()) return std::nullopt;
   const ApplicationId id = state.applications.Find(PayerOf(books, ensemble));
   if (!id || !state.applications[id].declared)
     return Refusal{.rule = Rule::kApplicationUnknown, .subject = ensemble.spec.application};
   const Application& application = state.applications[id];
   if (application.refusal) return *application.refusal;
-  Resources request;
-  for (const Totals::Entry& entry : growth) request.push_back({entry.resource, Clamp(entry.value)});
+  
   const auto excess = CheckAccount(state, application.account, {request, !application.started}, When::kNow);
   return excess ? std::optional(ToRefusal(state, *excess)) : std::nullopt;
 }

@@ -21,12 +21,19 @@ struct Copies {
 
   // It neither runs nor is on its way to a node.
   [[nodiscard]] bool is_absent() const { return !running && move == nullptr; }
+  // Where its traffic comes and goes, which during a migration is still the source's node.
+  [[nodiscard]] const std::string& end() const { return move != nullptr ? move->about.from : position; }
 };
 
 [[nodiscard]] std::vector<Copies> FindCopies(const MoveContext& context, const Ensemble& ensemble);
 
 // Whether one of its tasks is ending or being moved, other than `except`.
 [[nodiscard]] bool HasDepartures(const Books& books, const Ensemble& ensemble, TaskId except = {});
+
+// As CheckCopy, for one of the workloads. Those that keep together have to begin somewhere, so the others that are to
+// leave their nodes do not hold it back by its affinity.
+[[nodiscard]] std::optional<Refusal> CheckStep(const MoveContext& context, const Ensemble& ensemble, ShapeId variant,
+                                               NodeId node, TaskId source, bool overlaps);
 
 void AddForms(const Ensemble& ensemble, Forms& forms);
 void LiftBookings(const State& state, const Ensemble& ensemble, Lift& lift);

@@ -6,6 +6,7 @@
 #include "core/census/shapes.h"
 #include "core/moves/bookings.h"
 #include "core/moves/migrations.h"
+#include "core/moves/routes.h"
 
 namespace berth {
 namespace {
@@ -44,11 +45,12 @@ void Drop(const MoveContext& context, Workload& workload) {
 void Rewrite(Books& books, Workload& workload, WorkloadSpec spec) {
   if (workload.spec.revision != spec.revision) {
     workload.seen_request.reset();
+    workload.revised_in_move = !workload.move.empty();
     // A migration goes on, and its copy is checked when it claims the room.
     if (workload.move.empty()) Unbook(books, workload.booking);
   }
+  if (workload.spec.revision != spec.revision || workload.spec.scores != spec.scores) workload.pinned_to.clear();
   workload.spec = std::move(spec);
-  workload.pinned_to.clear();
   workload.undone = 0;
   workload.retry_at = 0;
 }
@@ -71,7 +73,7 @@ void SetFlows(Ensemble& ensemble, std::vector<FlowSpec> specs) {
   for (Flow& flow : ensemble.flows) active[flow.spec.name] = std::move(flow.active);
   ensemble.flows.clear();
   for (FlowSpec& spec : specs) {
-    Grant grant = active.try_emplace(spec.name, Grant{spec.route, spec.bandwidth}).first->second;
+    Grant grant = active.try_emplace(spec.name, Grant{spec.route, spec.route_bandwidth.value_or(spec.bandwidth)}).first->second;
     grant.bandwidth = std::min(grant.bandwidth, spec.bandwidth);
     ensemble.flows.push_back({std::move(spec), grant, grant});
   }
@@ -112,6 +114,7 @@ void RemoveEnsemble(const MoveContext& context, const std::string& id) {
 }
 
 void SolveSoon(MoveState& moves, Ensemble& ensemble, bool restarts) {
+  ensemble.superseded |= restarts;
   if (restarts && ensemble.solve) {
     ensemble.solve.reset();
     std::erase(moves.solving, ensemble.spec.id);
@@ -144,29 +147,6 @@ void LearnFromCopies(State& state, const Ensemble& ensemble, Workload& workload,
     shape = MakeShape(*workload.seen_request, shape->constraints, shape->relations);
   const ShapeId old_shape = std::exchange(workload.shape, AcquireShape(state, shape, ensemble.spec.scope));
   ReleaseRows(state, old_shape, std::exchange(workload.identity, AcquireIdentity(state, ensemble.spec.scope, *labels)));
-}
-
-void TakeBandwidth(Fabric& fabric, Ensemble& ensemble) {
-  const auto sum = [&](Grant Flow::* which) {
-    Traffic traffic;
-    for (const Flow& flow : ensemble.flows) {
-      const Grant& grant = flow.*which;
-      for (const std::string& link : grant.route.links) traffic[{grant.route.network, link}] += grant.bandwidth;
-    }
-    return traffic;
-  };
-  Traffic traffic = sum(&Flow::active);
-  for (const auto& [link, bandwidth] : sum(&Flow::planned)) traffic[link] = std::max(traffic[link], bandwidth);
-  fabric.Take(ensemble.traffic, -1);
-  fabric.Take(ensemble.traffic = std::move(traffic), 1);
-}
-
-bool Serves(const Fabric& fabric, const FlowSpec& flow, const Grant& grant, const std::string& from,
-            const std::string& to) {
-  const std::optional<Nanos> delay = fabric.Measure(grant.route, from, to);
-  if (!delay || (flow.max_delay != 0 && *delay > flow.max_delay)) return false;
-  return grant.route.links.empty() || flow.bandwidth == 0 ||
-         (grant.bandwidth >= flow.bandwidth && !fabric.IsOversold(grant.route));
 }
 
 Workload* FindWorkload(MoveState& moves, const std::string& ensemble, const std::string& name) {

@@ -18,13 +18,6 @@ void SetAlarm(MoveState& moves, Ensemble& ensemble, Nanos time);
 // Makes the workload's shape and identity those that its next copy will have, as far as its copies tell.
 void LearnFromCopies(State& state, const Ensemble& ensemble, Workload& workload, const Copies& copies);
 
-// Takes from each link what the active routes or the planned ones need of it, whichever is more.
-void TakeBandwidth(Fabric& fabric, Ensemble& ensemble);
-
-// Whether the grant gives the flow all that it needs between these nodes.
-[[nodiscard]] bool Serves(const Fabric& fabric, const FlowSpec& flow, const Grant& grant, const std::string& from,
-                          const std::string& to);
-
 // Null if there is none.
 [[nodiscard]] Workload* FindWorkload(MoveState& moves, const std::string& ensemble, const std::string& name);
 

@@ -13,18 +13,6 @@ using PlanState = EnsemblePlan::State;
 
 using EnsembleTest = ShimTest;
 
-WorkloadSpec Preferring(const std::string& node, const std::string& name = "a", int64_t cpus = 1,
-                        Moving moving = Moving::kOverlapping) {
-  return TestWorkload(name, cpus, {{node, 0.9}}, moving);
-}
-
-WorkloadSpec WithRelations(WorkloadSpec workload, Relations relations) {
-  workload.shape = MakeShape(workload.shape->request, {}, std::move(relations));
-  return workload;
-}
-
-AffinityTerm Beside(const std::string& name) { return {{.labels = {{{"name", Operator::kIn, {name}}}}}, "host"}; }
-
 TEST_F(EnsembleTest, StartsWholeOrSaysWhichWorkloadLacksWhat) {
   SetNodes({4, 4});
   Apply({TestWorkload("a", 3), TestWorkload("b", 5)});
@@ -244,64 +232,6 @@ TEST_F(LimitedTest, ABudgetHoldsUpOnlyMovesThatStopFirst) {
   Send({.budgets = {{.id = "pdb", .scope = "default", .allowed = 1}}});
   Run();
   EXPECT_EQ(Layout(), "a@n2 b@n2");
-}
-
-struct RouteTest : ShimTest {
-  // n1 reaches n2 directly, and through a switch.
-  void SetLinks(Nanos direct_delay, int64_t direct_bandwidth = 100) {
-    Send({.moves = {.networks = {{"net",
-                                  {{"direct", "n1", "n2", direct_bandwidth, direct_delay},
-                                   {"up", "n1", "switch", 100, 3},
-                                   {"down", "switch", "n2", 100, 4}}}}}});
-  }
-
-  static EnsembleSpec Pair(const std::string& id, int64_t bandwidth, Nanos max_delay) {
-    EnsembleSpec pair{id, "app", "default", {Preferring("n1", id + "1"), Preferring("n2", id + "2")}};
-    pair.flows = {{"link", 0, 1, bandwidth, max_delay}};
-    return pair;
-  }
-
-  static EnsembleSpec Apart(EnsembleSpec pair) {
-    for (WorkloadSpec& workload : pair.workloads) {
-      const std::string node = workload.scores.front().first;
-      workload.shape =
-          MakeShape(workload.shape->request, {.node_affinity = {{{.names = {{"", Operator::kIn, {node}}}}}}});
-    }
-    return pair;
-  }
-};
-
-TEST_F(RouteTest, ASlowerLinkChangesTheRouteIfThatWillDoAndOtherwiseMovesAWorkload) {
-  SetNodes({4, 4});
-  SetLinks(2);
-  Set(Pair("a", 10, 7));
-  Set(Pair("b", 10, 6));
-  Run();
-  SetLinks(8);
-  Run();
-  EXPECT_THAT(plans["a"].flows, ElementsAre(FlowPlan{"link", {"net", {"up", "down"}}, 7, true}));
-  EXPECT_THAT(plans["b"].flows, ElementsAre(FlowPlan{"link", {}, 0, true}));
-  EXPECT_THAT(TakeMoves(), ElementsAre(testing::StartsWith("b")));
-}
-
-TEST_F(RouteTest, BandwidthIsSharedAcrossEnsemblesAndRestarts) {
-  SetNodes({4, 4});
-  SetLinks(2);
-  Set(Apart(Pair("z", 70, 2)));
-  Run();
-  Set(Apart(Pair("b", 40, 2)));
-  Reconnect(true);
-  Run();
-  EXPECT_EQ(plans["b"].message,
-            "Channel link from b1 to b2 needs 40 bit/s, and at most 30 bit/s is left on link direct.");
-  Set(Apart(Pair("z", 70, 1)));
-  Run();
-  EXPECT_EQ(plans["z"].message, "Channel link from z1 to z2 allows a delay of 1ns, and the fastest route takes 2ns.");
-  EXPECT_EQ(Layout(), "z1@n1 z2@n2");
-  Send({.moves = {.removed_ensembles = {"z"}}});
-  Run();
-  Run();
-  EXPECT_EQ(Layout(), "b1@n1 b2@n2");
 }
 
 }  // namespace

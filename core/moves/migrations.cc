@@ -7,6 +7,7 @@
 #include "core/history/records.h"
 #include "core/moves/bookings.h"
 #include "core/preemption/budgets.h"
+#include "core/moves/forms.h"
 
 namespace berth {
 namespace {
@@ -53,7 +54,11 @@ void RecordMove(State& state, const Move& move, Change change, Detail detail, ab
 
 std::string CheckConcurrency(const MoveContext& context, size_t count) {
   const size_t limit = context.books.options.max_concurrent_moves;
-  const size_t sent = std::ranges::count_if(context.moves.moves, [](const auto& each) { return each.second.sent; });
+  const size_t sent = std::ranges::count_if(context.moves.moves, [&](const auto& each) {
+    // One that waits for proof that its lost source has stopped disturbs nothing, and may wait for long.
+    const Migration& about = each.second.about;
+    return each.second.sent && (about.overlaps || FindDeclared(context.books.state, about.from));
+  });
   if (sent + count <= limit) return "";
   return absl::StrCat("At most ", limit, " migrations may be under way at once.");
 }

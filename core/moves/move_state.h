@@ -35,12 +35,14 @@ struct Workload {
 
   std::string target;     // Its node in the last solution.
   std::string position;   // Where it was, or was about to be, when that was last looked at.
+  std::string last_node;  // On which it ran. Empty if it never has.
   std::string pinned_to;  // By a request.
   Booking booking;
   std::string move;     // The id of its migration.
   std::string request;  // The id of a request for one.
   uint32_t undone = 0;  // Migrations in a row.
   Nanos retry_at = 0;
+  bool revised_in_move = false;
   Nanos book_from = 0;  // After its ask could not claim a booking, lest that repeat without a pause.
 };
 
@@ -68,9 +70,11 @@ struct Solve {
   std::map<std::string, int32_t> host_of;
   std::vector<std::string> resources;
   std::vector<Stance> stances;
+  std::set<int32_t> overfilled;  // Hosts that hold only what runs on them already.
   std::shared_ptr<const Graph> graph;
   solver::Problem problem;
   size_t surveyed = 0;
+  uint32_t slices = 0;
   std::optional<solver::Solver> solver;
 };
 
@@ -86,14 +90,17 @@ struct Ensemble {
   bool due = false;       // It is in line for a search.
   bool is_retry = false;  // That search follows no change that concerns it in particular.
   bool outdated = false;  // The last solution no longer held when it was found.
+  bool superseded = false;  // Something has happened to it that its plan does not know of.
+  bool is_large = false;  // Its last search took many slices.
+  bool postponed = false;  // Its search, until the next round.
   std::optional<Solve> solve;
   EnsemblePlan verdict;  // What the last search found, without workloads and flows.
   std::optional<EnsemblePlan> told;
 
-  // Moves that only gain something wait, the longer the more often they have been made.
+  // Moves for gain wait, the longer the more often they have been made.
   Nanos held_until = 0;
-  bool is_voluntary = false;  // The present targets are such.
-  bool is_held = false;       // And none of them has been acted on.
+  bool is_voluntary = false;  // Everything could stay as it is, so every move is one.
+  bool is_held = false;  // None has been made for the present targets.
   uint32_t heat = 0;
   Nanos heated_at = 0;
 
@@ -155,6 +162,13 @@ struct MoveState {
   std::map<std::string, MoveRequest> requests;
   bool requests_stirred = false;
   std::optional<Clearing> clearing;
+
+  // By owner. Pods whose affinities chase each other would otherwise move for ever.
+  struct Chase {
+    uint32_t moves = 0;
+    Nanos rest_until = 0;
+  };
+  std::map<std::string, Chase> chases;
 
   Rounds rounds;
   std::optional<Sweep> sweep;

@@ -42,7 +42,7 @@ void BeginRound(const MoveContext& context) {
   MoveState& moves = context.moves;
   for (auto& [id, ensemble] : moves.ensembles) {
     if (ensemble.due || ensemble.solve) continue;
-    if (!ensemble.solved() || ensemble.verdict.exact || !ensemble.waits_for.empty()) {
+    if (!ensemble.solved() || ensemble.verdict.exact || ensemble.postponed || !ensemble.waits_for.empty()) {
       ensemble.due = ensemble.is_retry = true;
       moves.due.push_back(id);
     } else {
@@ -142,7 +142,10 @@ void Mover::Settle(Books& books, Effort& effort) {
   const MoveContext context{books, moves, effort};
   while (!moves.alarms.empty() && moves.alarms.begin()->first <= books.now) {
     const std::string id = moves.alarms.extract(moves.alarms.begin()).value().second;
-    moves.ensembles.at(id).alarm = kNever;
+    Ensemble& ensemble = moves.ensembles.at(id);
+    ensemble.alarm = kNever;
+    if (std::ranges::any_of(ensemble.workloads, [](const Workload& it) { return it.undone > 0; }))
+      SolveSoon(moves, ensemble, false);
     moves.stirred.insert(id);
   }
   if (std::exchange(moves.seen_node_version, books.moves.node_version) != books.moves.node_version)

@@ -6,6 +6,7 @@
 #include "core/moves/migrations.h"
 #include "core/placement/relation_rules.h"
 #include "core/text/refusal_text.h"
+#include "core/placement/affinity.h"
 
 namespace berth {
 namespace {
@@ -28,8 +29,8 @@ std::string FindHindrance(const MoveContext& context, TaskId source, const std::
   return limit.empty() ? CheckBudgetsFor(state, {source}) : limit;
 }
 
-// Empty if it does.
-std::string FindBrokenRule(const MoveContext& context, TaskId id) {
+// Empty if there is none. Spread is promised only at placement, so it does not count.
+std::string FindBrokenRule(const MoveContext& context, TaskId id, bool& is_relation) {
   const State& state = context.books.state;
   const Task& task = state.tasks[id];
   const Node& node = state.nodes[task.node];
@@ -41,15 +42,29 @@ std::string FindBrokenRule(const MoveContext& context, TaskId id) {
     return DescribeNodeRefusal(node.name, *refusal);
   // Of two that exclude each other only one need go, and the other is looked at again afterwards.
   if (!HasHardRelations(shape) || !context.moves.moves.empty()) return "";
+  is_relation = true;
   Forms forms(context.scene());
   const Shape& variant = state.shapes[forms.AddLike(id).variant];
   Lift lift(context.scene());
   lift.Add(id);
-  const std::optional<Objection> objection = CheckRelations(state, variant, task.node, When::kNow);
-  if (!objection || (objection->rule != Rule::kAffinity && objection->rule != Rule::kAntiAffinity &&
-                     objection->rule != Rule::kSpread))
-    return "";
+  std::optional<Objection> objection = CheckAffinity(state, variant, task.node, When::kNow);
+  if (!objection) objection = CheckAntiAffinity(state, variant, task.node, When::kNow);
+  if (!objection) return "";
   return DescribeNodeRefusal(node.name, {objection->rule, std::string(objection->subject)});
+}
+
+// Counts the move if it may.
+bool MayChase(const MoveContext& context, const std::string& owner) {
+  constexpr uint32_t kMostDoublings = 16;
+  const Nanos now = context.books.now;
+  std::erase_if(context.moves.chases, [&](const auto& each) { return each.second.rest_until < now - (kSecond << kMostDoublings); });
+  MoveState::Chase& chase = context.moves.chases[owner];
+  if (chase.rest_until > now) {
+    context.moves.rounds.WakeAt(chase.rest_until);
+    return false;
+  }
+  chase.rest_until = now + (kSecond << std::min(chase.moves++, kMostDoublings));
+  return true;
 }
 
 bool MayClaim(const MoveContext& context, const Move& move, TaskId ask, TaskId source) {
@@ -128,9 +143,11 @@ void PlanOrdinaryMove(const MoveContext& context, TaskId source, Migration about
 }
 
 void MoveIfMisplaced(const MoveContext& context, TaskId id) {
-  std::string why = FindBrokenRule(context, id);
+  bool is_relation = false;
+  std::string why = FindBrokenRule(context, id, is_relation);
   NodeId node;
   if (why.empty() || !FindHindrance(context, id, "", node).empty()) return;
+  if (is_relation && !MayChase(context, context.books.state.tasks[id].mobility->owner)) return;
   PlanOrdinaryMove(
       context, id,
       {.to = context.books.state.nodes[node].name, .reason = Migration::Reason::kRules, .message = std::move(why)});

@@ -45,7 +45,7 @@ TEST_F(OrdinaryTest, TakesTheFewestMovesThatBudgetsAllow) {
   guarded.scope = "guarded";
   const std::vector tasks = {TestMovable("a", 1, "n1"), TestMovable("b", 1, "n1"), guarded};
   Send({.tasks = tasks, .budgets = {{.id = "pdb", .scope = "guarded"}}});
-  TestShim unguarded = *this;
+  TestShim unguarded = static_cast<const TestShim&>(*this);
   unguarded.Send({.tasks = {TestAsk("p", 4)}, .removed_budgets = {"pdb"}});
   unguarded.Run();
   EXPECT_THAT(unguarded.TakeMoves(), ElementsAre("c n2>n3"));
@@ -103,6 +103,19 @@ TEST_F(OrdinaryTest, OfTwoThatExcludeEachOtherOnlyOneMoves) {
   Run();
   Run();
   EXPECT_THAT(TakeMoves(), ElementsAre("a n1>n2"));
+}
+
+TEST_F(OrdinaryTest, PodsWhoseAffinitiesChaseEachOtherComeToRest) {
+  SetNodes({8, 8, 8});
+  Batch batch;
+  for (const auto& [name, next, node] : {std::tuple("a", "b", "n1"), {"b", "c", "n2"}, {"c", "a", "n3"}}) {
+    TaskSpec& task = batch.tasks.emplace_back(TestMovable(name, 1, node));
+    task.labels = {{"name", name}};
+    task.shape = MakeShape({{"cpu", 3000}}, {}, {.affinity = {Beside(next)}, .spread = {{Beside(name)}}});
+  }
+  Send(batch);
+  for (int i = 0; i < 100; ++i) Run();
+  EXPECT_THAT(TakeMoves().size(), testing::AllOf(testing::Gt(0), testing::Lt(25)));
 }
 
 TEST_F(OrdinaryTest, ARequestWaitsForRoomOrIsRefusedWithTheCause) {

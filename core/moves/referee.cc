@@ -63,6 +63,7 @@ void Referee::JudgeCompany(absl::Span<const int32_t> hosts, std::vector<int32_t>
     const bool is_free = !NeedsCompany(VariantOf(i)) || (solve_.stances[i].excused && Stays(i, hosts));
     is_free ? rehearsal.Put(forms_[i], node) : left.push_back(i);
   }
+  std::ranges::stable_partition(left, [&](int32_t i) { return Stays(i, hosts); });
   const auto put = [&](int32_t i) {
     scene_.effort.Spend(4);
     const NodeId node = NodeOf(hosts[i]);

@@ -83,11 +83,12 @@ void Finish(const MoveContext& context, const Move& move, const MigrationReport&
   if (workload != nullptr && workload->move == report.id) {
     workload->move.clear();
     context.moves.stirred.insert(move.about.ensemble);
-    if (report.step == Step::kDone) {
+    if (std::exchange(workload->revised_in_move, false) || report.step == Step::kDone) {
       workload->undone = 0;
     } else if (!move.cancelled()) {
       workload->pinned_to.clear();
       workload->retry_at = context.books.now + (kFirstRetry << std::min(workload->undone++, kMostDoublings));
+ SolveSoon(context.moves, context.moves.ensembles.at(move.about.ensemble), true);
     }
   }
   EndMove(context, report.id, &report);

@@ -8,6 +8,7 @@
 #include "core/moves/migrations.h"
 #include "core/moves/steps.h"
 #include "core/moves/workload_claims.h"
+#include "core/moves/routes.h"
 
 namespace berth {
 namespace {
@@ -15,8 +16,9 @@ namespace {
 // The source pays for as long as it is there.
 void ReviewBooking(const MoveContext& context, Ensemble& ensemble, Workload& workload, const Copies& copies) {
   Books& books = context.books;
-  const bool is_elsewhere = copies.move == nullptr && ensemble.solved() && workload.booking.node != workload.target;
-  if (copies.running || is_elsewhere) return Unbook(books, workload.booking);
+  if (copies.running) workload.last_node = copies.position;
+  const bool is_planned = ensemble.solved() ? workload.booking.node == workload.target : ensemble.edited || copies.ask || !workload.last_node.empty();
+  if (copies.running || (copies.move == nullptr && !is_planned)) return Unbook(books, workload.booking);
   // As after a restart, or when the placement of its copy has failed.
   if (!workload.booking && copies.move != nullptr)
     workload.booking = Book(books, copies.move->about.to, workload.shape, workload.identity, "");
@@ -43,27 +45,6 @@ void NotePositions(const MoveContext& context, Ensemble& ensemble, const std::ve
   }
 }
 
-// Where its traffic comes and goes, which during a migration is still the source's node.
-const std::string& EndOf(const Copies& copies) {
-  return copies.move != nullptr ? copies.move->about.from : copies.position;
-}
-
-void SwitchRoutes(Fabric& fabric, Ensemble& ensemble, const std::vector<Copies>& copies) {
-  for (Flow& flow : ensemble.flows) {
-    const auto end = [&](uint32_t i) {
-      return EndOf(copies[i]).empty() ? ensemble.workloads[i].target : EndOf(copies[i]);
-    };
-    const std::string from = end(flow.spec.source);
-    const std::string to = end(flow.spec.target);
-    if (fabric.Measure(flow.planned.route, from, to)) {
-      flow.active = flow.planned;
-    } else if (!from.empty() && !to.empty() && !fabric.Measure(flow.active.route, from, to)) {
-      flow.active = {};
-    }
-  }
-  TakeBandwidth(fabric, ensemble);
-}
-
 EnsemblePlan DescribePlan(const MoveContext& context, const Ensemble& ensemble, const std::vector<Copies>& copies) {
   EnsemblePlan plan = ensemble.verdict;
   plan.ensemble = ensemble.spec.id;
@@ -74,13 +55,13 @@ EnsemblePlan DescribePlan(const MoveContext& context, const Ensemble& ensemble, 
     const Copies& its = copies[i];
     const bool is_startable = its.is_absent() && workload.booking && workload.move.empty();
     plan.workloads.push_back({workload.spec.name, ensemble.solved() ? workload.target : its.position,
-                              its.is_absent() ? "" : EndOf(its), is_startable});
+                              its.is_absent() ? "" : its.end(), is_startable});
     is_applied &= its.running && workload.move.empty() && !its.is_outdated && its.position == workload.target;
   }
   const Fabric& fabric = context.moves.fabric;
   for (const Flow& flow : ensemble.flows) {
-    const std::string& from = EndOf(copies[flow.spec.source]);
-    const std::string& to = EndOf(copies[flow.spec.target]);
+    const std::string& from = copies[flow.spec.source].end();
+    const std::string& to = copies[flow.spec.target].end();
     plan.flows.push_back({flow.spec.name, flow.active.route, fabric.Measure(flow.active.route, from, to).value_or(0),
                           !from.empty() && !to.empty() && Serves(fabric, flow.spec, flow.active, from, to)});
   }

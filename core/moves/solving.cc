@@ -13,11 +13,13 @@
 #include "core/moves/settling.h"
 #include "core/moves/survey.h"
 #include "core/text/refusal_text.h"
+#include "core/moves/routes.h"
 
 namespace berth {
 namespace {
 
 constexpr size_t kMostSearches = 8;
+constexpr uint32_t kSlicesOfASmallSearch = 20;
 constexpr int64_t kLeastSearchEffort = 50'000;
 constexpr uint64_t kEffortPerTurn = 300;
 constexpr Nanos kFirstHold = 10 * kSecond;
@@ -48,6 +50,8 @@ void Conclude(const MoveContext& context, Ensemble& ensemble, EnsemblePlan verdi
              CauseOf(verdict.refusals) != CauseOf(old.refusals);
   verdict.solve_time = is_news ? context.books.now : old.solve_time;
   ensemble.verdict = std::move(verdict);
+  ensemble.superseded = false;
+  ensemble.is_large = ensemble.solve && ensemble.solve->slices > kSlicesOfASmallSearch;
   ensemble.solve.reset();
   if (is_news) RecordVerdict(context.books.state, ensemble);
   // At once, so that no other search counts on the same room.
@@ -105,7 +109,8 @@ bool CouldStay(const MoveContext& context, const Ensemble& ensemble, const Solve
 }
 
 void Hold(Ensemble& ensemble, Nanos now) {
-  if (now - ensemble.heated_at >= kCoolingTime) ensemble.heat = 0;
+  if (now - std::exchange(ensemble.heated_at, now) >= kCoolingTime) ensemble.heat = 0;
+  ensemble.is_held = true;
   ensemble.held_until = ensemble.heat == 0 ? 0 : now + (kFirstHold << std::min(ensemble.heat - 1, kMostDoublings));
 }
 
@@ -125,11 +130,8 @@ bool Adopt(const MoveContext& context, Ensemble& ensemble) {
     is_news |= std::exchange(workload.target, node) != node;
     verdict.score += ScoreOf(workload.spec, node);
   }
-  if (is_news && could_stay) Hold(ensemble, context.books.now);
-  if (is_news || !could_stay) {
-    ensemble.is_held = could_stay;
-    ensemble.is_voluntary = could_stay;
-  }
+  if (is_news) Hold(ensemble, context.books.now);
+  if (is_news || !could_stay) ensemble.is_voluntary = could_stay;
   Conclude(context, ensemble, std::move(verdict), is_news);
   return true;
 }
@@ -137,6 +139,9 @@ bool Adopt(const MoveContext& context, Ensemble& ensemble) {
 // Returns whether a search is under way.
 bool Begin(const MoveContext& context, Ensemble& ensemble) {
   State& state = context.books.state;
+  // Or every ensemble on a link that has shrunk would leave it, where one is enough.
+  ensemble.postponed = !ensemble.edited && AwaitsBandwidth(context.moves, ensemble);
+  if (ensemble.postponed) return false;
   ++state.counters.solves;
   const std::vector<Copies> copies = FindCopies(context, ensemble);
   for (size_t i = 0; i < copies.size(); ++i) LearnFromCopies(state, ensemble, ensemble.workloads[i], copies[i]);
@@ -154,6 +159,7 @@ bool Begin(const MoveContext& context, Ensemble& ensemble) {
 
 void CarryOn(const MoveContext& context, Ensemble& ensemble) {
   Solve& solve = ensemble.solve.value();
+  ++solve.slices;
   std::optional<EnsemblePlan> failure;
   bool holds = false;
   {

@@ -9,12 +9,18 @@
 #include "core/moves/obstacle_text.h"
 #include "core/moves/survey.h"
 #include "core/text/refusal_text.h"
+#include "core/moves/routes.h"
 
 namespace berth {
 namespace {
 
 using Reason = Migration::Reason;
 using Positions = std::vector<uint32_t>;
+
+// In a cluster that keeps changing a large ensemble is never without a search, so it goes on by its last plan.
+bool AwaitsSearch(const Ensemble& ensemble) {
+  return ensemble.superseded || ((ensemble.due || ensemble.solve) && !ensemble.is_large);
+}
 
 class Stepper {
  public:
@@ -32,15 +38,19 @@ class Stepper {
     for (uint32_t i = 0; i < copies_.size(); ++i) {
       const Workload& workload = ensemble_.workloads[i];
       const Copies& copies = copies_[i];
-      if (copies.is_absent() && !workload.booking) starters.push_back(i);
-      if (copies.running && workload.move.empty() && (copies.position != workload.target || copies.is_outdated))
+      if (copies.is_absent() && !workload.booking && (ensemble_.solved() || !workload.last_node.empty())) starters.push_back(i);
+      if (ensemble_.solved() && copies.running && workload.move.empty() && (copies.position != workload.target || copies.is_outdated))
         movers.push_back(i);
     }
     if (starters.empty() && movers.empty()) return;
     AddForms(ensemble_, forms_);
+    if (!ensemble_.solved()) return Restart(starters);
     // Even while a search is due, or the backlog would take the room of a copy that has just gone.
     blocked_ = Start(starters);
-    if (ensemble_.due || ensemble_.solve || movers.empty() || IsHeld()) return;
+    if (AwaitsSearch(ensemble_)) return;
+    std::erase_if(movers, [&](uint32_t i) { return IsHeld(i); });
+    KeepPartnersTogether(movers);
+    AwaitBandwidth(movers);
     std::erase_if(movers, [&](uint32_t i) { return !IsBlocked(i); });
     if (movers.empty() || HasDepartures(books_, ensemble_)) return;
     blocked_.insert(blocked_.end(), movers.begin(), movers.end());
@@ -108,15 +118,56 @@ class Stepper {
     return refused;
   }
 
-  bool IsHeld() {
-    if (!ensemble_.is_held || ensemble_.held_until <= books_.now) return false;
+  // Without a plan, what has run starts again where it ran. One that has no flows may go anywhere.
+  void Restart(const Positions& starters) {
+    for (const uint32_t i : starters) {
+      Workload& workload = ensemble_.workloads[i];
+      workload.target = workload.last_node;
+      if (Start({i}).empty() || HasFlows(ensemble_, i)) continue;
+      if (const NodeId node = scene_.finder.Find(books_.state, forms_[i].variant, scene_.effort)) {
+        workload.target = books_.state.nodes[node].name;
+        Start({i});
+      }
+    }
+  }
+
+  [[nodiscard]] bool IsForGain(uint32_t i) const { return Motivate(i).reason == Reason::kBetterPlan; }
+
+  bool IsHeld(uint32_t i) {
+    if (!ensemble_.is_held || ensemble_.held_until <= books_.now || !IsForGain(i)) return false;
     SetAlarm(context_.moves, ensemble_, ensemble_.held_until);
     ensemble_.waits_for = "The group has moved lately, so it moves again only if this plan stays the best for a while.";
     return true;
   }
 
-  // What keeps these migrations from beginning together, other than nodes. Empty if nothing does.
-  std::string FindHindrance(const Positions& movers) {
+  // Half a plan can break the flows that work now. So for gain alone, none that has one goes before all of them can.
+  void KeepPartnersTogether(Positions& movers) {
+    if (!ensemble_.is_voluntary || !ensemble_.is_held) return;
+    const auto is_partner = [&](uint32_t i) {
+      return HasFlows(ensemble_, i) || NeedsCompany(books_.state.shapes[forms_[i].variant]);
+    };
+    for (const uint32_t i : movers) {
+      const std::string hindrance = is_partner(i) ? FindLastingHindrance({i}) : "";
+      if (hindrance.empty()) continue;
+      Wait(i, hindrance);
+      std::erase_if(movers, is_partner);
+      return;
+    }
+  }
+
+  // If they all wait for each other's bandwidth, they go, and their flows follow.
+  void AwaitBandwidth(Positions& movers) {
+    Positions ready;
+    Positions waiting;
+    for (const uint32_t i : movers)
+      (LacksBandwidthToMove(context_.moves.fabric, ensemble_, copies_, i) ? waiting : ready).push_back(i);
+    if (ready.empty() && !HasDepartures(books_, ensemble_)) return;
+    for (const uint32_t i : waiting) Wait(i, "Its channels need bandwidth that another step has yet to free.");
+    movers = std::move(ready);
+  }
+
+  // What keeps these migrations from beginning together, and does not pass by itself soon. Empty if nothing does.
+  std::string FindLastingHindrance(const Positions& movers) {
     std::vector<TaskId> stopped;
     for (const uint32_t i : movers) {
       if (const Nanos retry = ensemble_.workloads[i].retry_at; retry > books_.now) {
@@ -124,18 +175,24 @@ class Stepper {
         return "Its last migration was undone, and it will be tried again.";
       }
       if (!Overlaps(i)) stopped.push_back(copies_[i].running);
-      // Each step is checked against the others as they run, and not as they will.
-      if (NeedsCompany(books_.state.shapes[forms_[i].variant]) && HasDepartures(books_, ensemble_))
-        return "Its rules depend on another workload, which is being moved.";
     }
     if (const std::optional<Refusal> refusal = CheckGrowth(books_, ensemble_, copies_, movers))
       return DescribeGroupRefusal(*refusal);
-    const std::string limit = CheckConcurrency(context_, movers.size());
-    return limit.empty() ? CheckBudgetsFor(books_.state, stopped) : limit;
+    return CheckBudgetsFor(books_.state, stopped);
+  }
+
+  // The same for anything but nodes.
+  std::string FindHindrance(const Positions& movers) {
+    if (std::string lasting = FindLastingHindrance(movers); !lasting.empty()) return lasting;
+    // Each step is checked against the others as they run, and not as they will.
+    const auto needs_company = [&](uint32_t i) { return NeedsCompany(books_.state.shapes[forms_[i].variant]); };
+    if (std::ranges::any_of(movers, needs_company) && HasDepartures(books_, ensemble_))
+      return "Its rules depend on another workload, which is being moved.";
+    return CheckConcurrency(context_, movers.size());
   }
 
   std::optional<Refusal> CheckTarget(uint32_t i) {
-    return CheckCopy(scene_, forms_[i].variant, TargetOf(i), copies_[i].running, Overlaps(i));
+    return CheckStep(context_, ensemble_, forms_[i].variant, TargetOf(i), copies_[i].running, Overlaps(i));
   }
 
   // Begins its migration if it can. Returns whether its target refuses it.
@@ -150,7 +207,7 @@ class Stepper {
     return false;
   }
 
-  Migration Motivate(uint32_t i) {
+  [[nodiscard]] Migration Motivate(uint32_t i) const {
     const Workload& workload = ensemble_.workloads[i];
     const State& state = books_.state;
     const std::string& from = copies_[i].position;
@@ -180,7 +237,7 @@ class Stepper {
       about.id = std::exchange(workload.request, "");
       workload.pinned_to = about.to;
     }
-    if (std::exchange(ensemble_.is_held, false)) {
+    if (IsForGain(i) && about.reason != Reason::kRequested && std::exchange(ensemble_.is_held, false)) {
       ++ensemble_.heat;
       ensemble_.heated_at = books_.now;
     }
@@ -188,6 +245,10 @@ class Stepper {
     Move& move = AddMove(context_, copies_[i].running, std::move(about));
     workload.move = move.about.id;
     SendMove(books_, move);
+    if (!ensemble_.solve) return;
+    // The search began from where this one was.
+    SolveSoon(context_.moves, ensemble_, true);
+    ensemble_.superseded = false;
   }
 
   // Workloads that stop first can take each other's room, if they all stop.
@@ -199,21 +260,43 @@ class Stepper {
       size_t k = 0;
       std::erase_if(movers, [&](uint32_t /*i*/) { return !fits[k++]; });
     }
-    if (movers.empty()) return false;
-    if (const std::string hindrance = FindHindrance(movers); !hindrance.empty()) {
-      ensemble_.waits_for = absl::StrCat(movers.size(), " workloads must stop together to change places. ", hindrance);
-      return false;
+    bool any = false;
+    while (!movers.empty()) {
+      const Positions ring = TakeRing(movers);
+      if (const std::string hindrance = FindHindrance(ring); !hindrance.empty()) {
+        ensemble_.waits_for = absl::StrCat(ring.size(), " workloads must stop together to change places. ", hindrance);
+        continue;
+      }
+      for (const uint32_t i : ring) Begin(i, Motivate(i));
+      any = true;
     }
-    for (const uint32_t i : movers) Begin(i, Motivate(i));
-    return true;
+    return any;
+  }
+
+  // Removes and returns the first, with all that share a node with it or with each other.
+  Positions TakeRing(Positions& movers) const {
+    Positions ring;
+    std::set<std::string> nodes = {copies_[movers.front()].position};
+    const auto joins = [&](uint32_t i) {
+      const std::string& target = ensemble_.workloads[i].target;
+      if (!nodes.contains(copies_[i].position) && !nodes.contains(target)) return false;
+      nodes.insert({copies_[i].position, target});
+      ring.push_back(i);
+      return true;
+    };
+    while (std::erase_if(movers, joins) > 0) {
+    }
+    return ring;
   }
 
   // Moves one aside, if that lets another take its step.
   bool TakeDetour(const Positions& movers) {
     for (const uint32_t i : movers) {
+      if (ensemble_.workloads[i].spec.moving == Moving::kNever) continue;
       const NodeId spare = FindElsewhere(scene_, forms_[i].variant, copies_[i].running, Overlaps(i));
       const std::optional<uint32_t> helped = spare ? FindHelped(i, spare) : std::nullopt;
       if (!helped || !FindHindrance({i}).empty()) continue;
+      if (copies_[*helped].running && !FindLastingHindrance({*helped}).empty()) continue;
       Begin(i, {.to = books_.state.nodes[spare].name,
                 .reason = Reason::kDetour,
                 .message = absl::StrCat("It makes way for ", ensemble_.workloads[*helped].spec.name,
@@ -252,9 +335,9 @@ class Stepper {
 
 void TakeSteps(const MoveContext& context, Ensemble& ensemble) {
   const std::string before = std::exchange(ensemble.waits_for, "");
-  if (ensemble.solved() && !ensemble.edited) Stepper(context, ensemble).Run();
+  if (!ensemble.edited) Stepper(context, ensemble).Run();
   // Migrations were not looked at.
-  if ((ensemble.due || ensemble.solve) && ensemble.waits_for.empty()) ensemble.waits_for = before;
+  if (AwaitsSearch(ensemble) && ensemble.waits_for.empty()) ensemble.waits_for = before;
 }
 
 }  // namespace berth

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "core/placement/affinity.h"
+#include "core/moves/routes.h"
+#include "core/moves/ensemble_changes.h"
 
 namespace berth {
 namespace {
@@ -71,7 +73,11 @@ void AddWorkloads(const State& state, const Ensemble& ensemble, const std::vecto
   // What runs on an overfilled node may go on running.
   for (const auto& [host, sums] : staying) {
     std::vector<int64_t>& free = solve.problem.hosts[host].free;
-    for (size_t r = 0; r < sums.size(); ++r) free[r] = std::max(free[r], Clamp(sums[r]));
+    for (size_t r = 0; r < sums.size(); ++r) {
+      if (sums[r] <= free[r]) continue;
+      free[r] = Clamp(sums[r]);
+      solve.overfilled.insert(host);
+    }
   }
 }
 
@@ -101,6 +107,14 @@ bool SeeksOnlyOutsiders(const State& state, const Ensemble& ensemble, const Shap
          });
 }
 
+// While a workload cannot be moved, those that it talks to should not go ahead without it.
+int64_t PenaltyFor(const MoveContext& context, Ensemble& ensemble, uint32_t workload) {
+  const Nanos retry = ensemble.workloads[workload].retry_at;
+  if (retry <= context.books.now || !HasFlows(ensemble, workload)) return ensemble.spec.move_penalty * kTieBreaks;
+  SetAlarm(context.moves, ensemble, retry);
+  return kOverriding / 2;
+}
+
 // Values the hosts that one workload could have if it were alone.
 class Appraisal {
  public:
@@ -112,7 +126,7 @@ class Appraisal {
         stated_(solve.problem.workloads[solve.surveyed]),
         copies_(copies),
         variant_(variant),
-        penalty_(ensemble.spec.move_penalty * kTieBreaks),
+        penalty_(PenaltyFor(context, ensemble, solve.surveyed)),
         checks_affinity_(SeeksOnlyOutsiders(context.books.state, ensemble, context.books.state.shapes[variant])) {}
 
   void FindOptions(const std::vector<NodeId>& nodes) {
@@ -151,6 +165,7 @@ class Appraisal {
   }
 
   [[nodiscard]] bool HasRoomOn(int32_t host) const {
+ if (solve_.overfilled.contains(host) && !(stance_.stays && host == stance_.host)) return false;
     return std::ranges::equal(stated_.request, solve_.problem.hosts[host].free, std::less_equal());
   }
 

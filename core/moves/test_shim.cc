@@ -100,7 +100,9 @@ void TestShim::Listen() {
       moves[migration.id].about.state = migration.state;
     }
   }
-  if (moves.size() > options_.max_concurrent_moves) faults.emplace_back("too many migrations are under way");
+  const auto counts = [&](const auto& each) { return !each.second.lost_source; };
+  for (auto& [id, move] : moves) move.lost_source |= !nodes.contains(move.about.from);
+  if (std::ranges::count_if(moves, counts) > options_.max_concurrent_moves) faults.emplace_back("too many migrations are under way");
   for (EnsemblePlan& plan : said.plans) plans[plan.ensemble] = std::move(plan);
   for (const Rejection& rejection : said.rejections) faults.push_back(rejection.reason);
   if (!answer.confirmations.empty()) Send(std::move(answer));
@@ -179,7 +181,7 @@ std::function<void()> TestShim::NextStep(Underway& move) {
   }
   const bool has_copy = tasks.contains(move.copy);
   const bool copy_runs = has_copy && !tasks[move.copy].node.empty();
-  const auto finish = [this, id = about.id] { Send({.moves = {.reports = {{.id = id, .step = Step::kDone}}}}); };
+  auto finish = [this, id = about.id] { Send({.moves = {.reports = {{.id = id, .step = Step::kDone}}}}); };
   if (source_runs && about.state == Migration::State::kCancelled) return [this, id = about.id] { Undo(id); };
   if (source_runs && (!about.overlaps || copy_runs)) {
     return [this, task = source->second]() mutable {

@@ -43,6 +43,7 @@ class TestShim {
     Migration about;
     TaskSpec source;
     std::string copy;
+    bool lost_source = false;  // Its node has been gone.
   };
 
   TestCluster cluster;

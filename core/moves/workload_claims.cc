@@ -33,13 +33,13 @@ std::string FindObstacle(const MoveContext& context, const Ensemble& ensemble, c
   Lift lift(scene);
   lift.Add(booking);
   LiftClaimsOnFreedRoom(context, lift);
-  std::optional<Refusal> refusal = CheckCopy(scene, variant, node, replaced, true);
+  std::optional<Refusal> refusal = CheckStep(context, ensemble, variant, node, replaced, true);
   if (refusal && refusal->rule != Rule::kNodeResource && NeedsCompany(state.shapes[variant])) {
     // The others were checked together with it, and are asked again when their turn comes.
     for (const Workload& other : ensemble.workloads) {
       if (&other != &workload) lift.Add(TaskOf(state, other.booking));
     }
-    refusal = CheckCopy(scene, variant, node, replaced, true);
+    refusal = CheckStep(context, ensemble, variant, node, replaced, true);
   }
   return refusal ? DescribeNodeRefusal(workload.booking.node, *refusal) : "";
 }

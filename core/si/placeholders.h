@@ -45,7 +45,7 @@ class Placeholders {
   // For a new task, before the engine is told of it: makes it a member, if it is a placeholder or has to wait for one.
   void Join(TaskSpec& task, const std::string& task_group, Nanos now);
   // Call before the engine releases a task. Returns the real ask that now joins its group, if there is one.
-  TaskId Leave(TaskId task, bool replaced);
+  TaskId Leave(TaskId id, bool replaced);
 
   void Hear(const Decisions& decisions, Nanos now);
 
