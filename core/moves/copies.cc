@@ -136,7 +136,7 @@ std::optional<Refusal> CheckGrowth(Books& books, const Ensemble& ensemble, const
     return Refusal{.rule = Rule::kApplicationUnknown, .subject = ensemble.spec.application};
   const Application& application = state.applications[id];
   if (application.refusal) return *application.refusal;
-  
+
   const auto excess = CheckAccount(state, application.account, {request, !application.started}, When::kNow);
   return excess ? std::optional(ToRefusal(state, *excess)) : std::nullopt;
 }

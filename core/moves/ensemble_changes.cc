@@ -73,7 +73,8 @@ void SetFlows(Ensemble& ensemble, std::vector<FlowSpec> specs) {
   for (Flow& flow : ensemble.flows) active[flow.spec.name] = std::move(flow.active);
   ensemble.flows.clear();
   for (FlowSpec& spec : specs) {
-    Grant grant = active.try_emplace(spec.name, Grant{spec.route, spec.route_bandwidth.value_or(spec.bandwidth)}).first->second;
+    Grant grant =
+        active.try_emplace(spec.name, Grant{spec.route, spec.route_bandwidth.value_or(spec.bandwidth)}).first->second;
     grant.bandwidth = std::min(grant.bandwidth, spec.bandwidth);
     ensemble.flows.push_back({std::move(spec), grant, grant});
   }

@@ -6,8 +6,8 @@
 #include "core/engine/disruptions.h"
 #include "core/history/records.h"
 #include "core/moves/bookings.h"
-#include "core/preemption/budgets.h"
 #include "core/moves/forms.h"
+#include "core/preemption/budgets.h"
 
 namespace berth {
 namespace {

@@ -86,13 +86,13 @@ struct Ensemble {
   Traffic traffic;  // That it has taken from the fabric.
   uint32_t snapshot = 0;
 
-  bool edited = true;     // Since the last search that ended.
-  bool due = false;       // It is in line for a search.
-  bool is_retry = false;  // That search follows no change that concerns it in particular.
-  bool outdated = false;  // The last solution no longer held when it was found.
+  bool edited = true;       // Since the last search that ended.
+  bool due = false;         // It is in line for a search.
+  bool is_retry = false;    // That search follows no change that concerns it in particular.
+  bool outdated = false;    // The last solution no longer held when it was found.
   bool superseded = false;  // Something has happened to it that its plan does not know of.
-  bool is_large = false;  // Its last search took many slices.
-  bool postponed = false;  // Its search, until the next round.
+  bool is_large = false;    // Its last search took many slices.
+  bool postponed = false;   // Its search, until the next round.
   std::optional<Solve> solve;
   EnsemblePlan verdict;  // What the last search found, without workloads and flows.
   std::optional<EnsemblePlan> told;
@@ -100,7 +100,7 @@ struct Ensemble {
   // Moves for gain wait, the longer the more often they have been made.
   Nanos held_until = 0;
   bool is_voluntary = false;  // Everything could stay as it is, so every move is one.
-  bool is_held = false;  // None has been made for the present targets.
+  bool is_held = false;       // None has been made for the present targets.
   uint32_t heat = 0;
   Nanos heated_at = 0;
 

@@ -4,9 +4,9 @@
 #include "core/moves/bookings.h"
 #include "core/moves/forms.h"
 #include "core/moves/migrations.h"
+#include "core/placement/affinity.h"
 #include "core/placement/relation_rules.h"
 #include "core/text/refusal_text.h"
-#include "core/placement/affinity.h"
 
 namespace berth {
 namespace {
@@ -57,7 +57,8 @@ std::string FindBrokenRule(const MoveContext& context, TaskId id, bool& is_relat
 bool MayChase(const MoveContext& context, const std::string& owner) {
   constexpr uint32_t kMostDoublings = 16;
   const Nanos now = context.books.now;
-  std::erase_if(context.moves.chases, [&](const auto& each) { return each.second.rest_until < now - (kSecond << kMostDoublings); });
+  std::erase_if(context.moves.chases,
+                [&](const auto& each) { return each.second.rest_until < now - (kSecond << kMostDoublings); });
   MoveState::Chase& chase = context.moves.chases[owner];
   if (chase.rest_until > now) {
     context.moves.rounds.WakeAt(chase.rest_until);

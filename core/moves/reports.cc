@@ -88,7 +88,7 @@ void Finish(const MoveContext& context, const Move& move, const MigrationReport&
     } else if (!move.cancelled()) {
       workload->pinned_to.clear();
       workload->retry_at = context.books.now + (kFirstRetry << std::min(workload->undone++, kMostDoublings));
- SolveSoon(context.moves, context.moves.ensembles.at(move.about.ensemble), true);
+      SolveSoon(context.moves, context.moves.ensembles.at(move.about.ensemble), true);
     }
   }
   EndMove(context, report.id, &report);

@@ -75,7 +75,8 @@ void SwitchRoutes(Fabric& fabric, Ensemble& ensemble, const std::vector<Copies>&
     // Only what frees bandwidth changes. The rest follows when there is room for all of it.
     for (size_t i = 0; i < flows.size(); ++i) {
       const Grant& old = ensemble.flows[i].active;
-      const bool still_leads = fabric.Measure(old.route, ends[flows[i].spec.source], ends[flows[i].spec.target]).has_value();
+      const bool still_leads =
+          fabric.Measure(old.route, ends[flows[i].spec.source], ends[flows[i].spec.target]).has_value();
       if (!flows[i].active.route.links.empty()) flows[i].active = still_leads ? old : Grant{};
     }
   }
@@ -102,9 +103,8 @@ bool AwaitsBandwidth(const MoveState& moves, const Ensemble& ensemble) {
 }
 
 bool HasFlows(const Ensemble& ensemble, uint32_t workload) {
-  return std::ranges::any_of(ensemble.flows, [&](const Flow& flow) {
-    return flow.spec.source == workload || flow.spec.target == workload;
-  });
+  return std::ranges::any_of(
+      ensemble.flows, [&](const Flow& flow) { return flow.spec.source == workload || flow.spec.target == workload; });
 }
 
 }  // namespace berth

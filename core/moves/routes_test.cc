@@ -70,7 +70,8 @@ TEST_F(RouteTest, HalfAPlanIsNotBegunForGain) {
   SetNodes({4, 4});
   SetLinks(9);
   ForbidStops();
-  for (const char* node : {"n1", "n2"}) Apply({Preferring(node), Preferring(node, "b", 1, kStops)}, {{"f", 0, 1, 10, 5}});
+  for (const char* node : {"n1", "n2"})
+    Apply({Preferring(node), Preferring(node, "b", 1, kStops)}, {{"f", 0, 1, 10, 5}});
   RunForLong();
   EXPECT_THAT(TakeMoves(), IsEmpty());
   EXPECT_THAT(plans["e"].message, HasSubstr("budget pdb"));

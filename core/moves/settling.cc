@@ -6,9 +6,9 @@
 #include "core/moves/bookings.h"
 #include "core/moves/ensemble_changes.h"
 #include "core/moves/migrations.h"
+#include "core/moves/routes.h"
 #include "core/moves/steps.h"
 #include "core/moves/workload_claims.h"
-#include "core/moves/routes.h"
 
 namespace berth {
 namespace {
@@ -17,7 +17,8 @@ namespace {
 void ReviewBooking(const MoveContext& context, Ensemble& ensemble, Workload& workload, const Copies& copies) {
   Books& books = context.books;
   if (copies.running) workload.last_node = copies.position;
-  const bool is_planned = ensemble.solved() ? workload.booking.node == workload.target : ensemble.edited || copies.ask || !workload.last_node.empty();
+  const bool is_planned = ensemble.solved() ? workload.booking.node == workload.target
+                                            : ensemble.edited || copies.ask || !workload.last_node.empty();
   if (copies.running || (copies.move == nullptr && !is_planned)) return Unbook(books, workload.booking);
   // As after a restart, or when the placement of its copy has failed.
   if (!workload.booking && copies.move != nullptr)

@@ -7,9 +7,9 @@
 #include "core/moves/ensemble_changes.h"
 #include "core/moves/migrations.h"
 #include "core/moves/obstacle_text.h"
+#include "core/moves/routes.h"
 #include "core/moves/survey.h"
 #include "core/text/refusal_text.h"
-#include "core/moves/routes.h"
 
 namespace berth {
 namespace {
@@ -38,8 +38,10 @@ class Stepper {
     for (uint32_t i = 0; i < copies_.size(); ++i) {
       const Workload& workload = ensemble_.workloads[i];
       const Copies& copies = copies_[i];
-      if (copies.is_absent() && !workload.booking && (ensemble_.solved() || !workload.last_node.empty())) starters.push_back(i);
-      if (ensemble_.solved() && copies.running && workload.move.empty() && (copies.position != workload.target || copies.is_outdated))
+      if (copies.is_absent() && !workload.booking && (ensemble_.solved() || !workload.last_node.empty()))
+        starters.push_back(i);
+      if (ensemble_.solved() && copies.running && workload.move.empty() &&
+          (copies.position != workload.target || copies.is_outdated))
         movers.push_back(i);
     }
     if (starters.empty() && movers.empty()) return;

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/placement/affinity.h"
-#include "core/moves/routes.h"
 #include "core/moves/ensemble_changes.h"
+#include "core/moves/routes.h"
+#include "core/placement/affinity.h"
 
 namespace berth {
 namespace {
@@ -165,7 +165,7 @@ class Appraisal {
   }
 
   [[nodiscard]] bool HasRoomOn(int32_t host) const {
- if (solve_.overfilled.contains(host) && !(stance_.stays && host == stance_.host)) return false;
+    if (solve_.overfilled.contains(host) && !(stance_.stays && host == stance_.host)) return false;
     return std::ranges::equal(stated_.request, solve_.problem.hosts[host].free, std::less_equal());
   }
 

@@ -10,7 +10,7 @@
 namespace berth {
 
 inline WorkloadSpec Preferring(const std::string& node, const std::string& name = "a", int64_t cpus = 1,
-                        Moving moving = Moving::kOverlapping) {
+                               Moving moving = Moving::kOverlapping) {
   return TestWorkload(name, cpus, {{node, 0.9}}, moving);
 }
 
@@ -19,7 +19,9 @@ inline WorkloadSpec WithRelations(WorkloadSpec workload, Relations relations) {
   return workload;
 }
 
-inline AffinityTerm Beside(const std::string& name) { return {{.labels = {{{"name", Operator::kIn, {name}}}}}, "host"}; }
+inline AffinityTerm Beside(const std::string& name) {
+  return {{.labels = {{{"name", Operator::kIn, {name}}}}}, "host"};
+}
 
 inline WorkloadSpec OnlyOn(const std::string& node, const std::string& name) {
   WorkloadSpec workload = Preferring(node, name);

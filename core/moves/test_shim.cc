@@ -102,7 +102,8 @@ void TestShim::Listen() {
   }
   const auto counts = [&](const auto& each) { return !each.second.lost_source; };
   for (auto& [id, move] : moves) move.lost_source |= !nodes.contains(move.about.from);
-  if (std::ranges::count_if(moves, counts) > options_.max_concurrent_moves) faults.emplace_back("too many migrations are under way");
+  if (std::ranges::count_if(moves, counts) > options_.max_concurrent_moves)
+    faults.emplace_back("too many migrations are under way");
   for (EnsemblePlan& plan : said.plans) plans[plan.ensemble] = std::move(plan);
   for (const Rejection& rejection : said.rejections) faults.push_back(rejection.reason);
   if (!answer.confirmations.empty()) Send(std::move(answer));
