@@ -110,5 +110,8 @@ def test_a_channel_that_cannot_get_more_bandwidth_keeps_what_it_has(swm):
     swm.wait_fault("pair", "2 Gbit/s", about="pair")
     swm.cluster.create(pair("n1", "n2", "other", bandwidth="800M"))
     swm.wait_ok("other")
-    swm.wait_status("networklinks", "n1-n2", bandWidthAvailable=100_000_000)
+    swm.cluster.restart()
+    swm.cluster.create(pair("n1", "n2", "last", bandwidth="50M"))
+    swm.wait_ok("last")
+    swm.wait_status("networklinks", "n1-n2", bandWidthAvailable=50_000_000)
     assert swm.get("channels", "pair")["spec"]["bandwidthBits"] == 100_000_000

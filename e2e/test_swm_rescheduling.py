@@ -23,6 +23,22 @@ def start(swm, item, *nodes):
     assert swm.cluster.node_of("app-web") == "n1"
 
 
+def lose_touch(swm):
+    """What the node controller does to n1."""
+    swm.api.patch(f"{NODES}/n1/status", {"status": {"conditions": [{"type": "Ready", "status": "Unknown"}]}})
+    taints = [{"key": "node.kubernetes.io/unreachable", "effect": effect} for effect in ("NoSchedule", "NoExecute")]
+    swm.api.patch(f"{NODES}/n1", {"spec": {"taints": taints}})
+
+
+def give_word(swm, word, uid):
+    if word == "taint":
+        swm.api.patch(
+            f"{NODES}/n1", {"spec": {"taints": [{"key": "node.kubernetes.io/out-of-service", "effect": "NoExecute"}]}}
+        )
+    else:
+        swm.patch("applications", "app", {"metadata": {"annotations": {"berth.dev/stopped-pods": uid}}})
+
+
 def test_exchanged_recommendations_move_the_pod_behind_the_same_service(swm):
     client = workload("client", {}, channel("api", "app/web"), on="n1")
     start(swm, application("app", workload("web", EAST), client))
@@ -94,6 +110,7 @@ def test_an_edit_in_the_middle_of_a_move_leads_to_the_newest_plan(swm):
     swm.edit(app(WEST))
     wait_equal("the nodes", lambda: {it["spec"].get("nodeName") for it in swm.pods()["app/web"]}, {"n1", "n2"})
     swm.edit(app(WEST, on="n3", cpu=2))
+    swm.wait_fault("app", "still has an earlier template")
     swm.cluster.kubelet.resume()
     swm.wait_placed({"app/web": "n3"})
     swm.wait_at_rest()
@@ -131,10 +148,7 @@ def test_a_stateful_pod_that_vanishes_on_a_lost_node_is_not_replaced_until_it_is
     )
     swm.cluster.shim.kill()
     if word == "taint":
-        swm.api.patch(f"{NODES}/n1/status", {"status": {"conditions": [{"type": "Ready", "status": "Unknown"}]}})
-        swm.api.patch(
-            f"{NODES}/n1", {"spec": {"taints": [{"key": "node.kubernetes.io/unreachable", "effect": "NoSchedule"}]}}
-        )
+        lose_touch(swm)
     else:
         swm.api.delete(f"{NODES}/n1")
     swm.cluster.delete("app-web")
@@ -143,11 +157,26 @@ def test_a_stateful_pod_that_vanishes_on_a_lost_node_is_not_replaced_until_it_is
     swm.barrier()
     assert not swm.all("pods")
 
-    if word == "taint":
-        swm.api.patch(
-            f"{NODES}/n1", {"spec": {"taints": [{"key": "node.kubernetes.io/out-of-service", "effect": "NoExecute"}]}}
-        )
-    else:
-        swm.patch("applications", "app", {"metadata": {"annotations": {"berth.dev/stopped-pods": uid}}})
+    give_word(swm, word, uid)
     swm.wait_placed({"app/web": "n2"})
     assert list(swm.all("pods")) == ["app-web"]
+
+
+@pytest.mark.parametrize("word", ["taint", "annotation"])
+def test_a_stateful_pod_outlasts_an_outage_until_it_is_known_to_have_stopped(swm, word):
+    start(swm, application("app", workload("web", EAST, migration="stateful"), workload("cache", EAST)))
+    uid = swm.uids()["app-web"]
+    lose_touch(swm)
+    swm.wait_placed({"app/web": "n1", "app/cache": "n2"})
+    swm.wait_fault("app", "may still run", uid)
+    assert swm.uids()["app-web"] == uid
+    give_word(swm, word, uid)
+    swm.wait_placed({"app/web": "n2", "app/cache": "n2"})
+
+
+def test_a_lost_pod_is_made_again_while_its_group_has_no_solution(swm):
+    start(swm, app())
+    swm.edit(application("app", workload("web", EAST), workload("huge", cpu=100)))
+    swm.wait_fault("app", "cpu", about="app-huge")
+    swm.cluster.delete("app-web")
+    swm.wait_placed({"app/web": "n1"})

@@ -33,7 +33,7 @@ v1::Network ToNetwork(const std::string& name, const Network& network) {
 
 v1::Workload::Moving MovingOf(const Workload& workload) {
   const Quality quality = workload.blueprint().quality;
-  if (quality == Quality::kNever || !workload.live_objection.empty()) return v1::Workload::NEVER;
+  if (quality == Quality::kNever || !workload.live_objection.empty() || workload.stranded) return v1::Workload::NEVER;
   return quality == Quality::kStateful ? v1::Workload::STOP_FIRST : v1::Workload::OVERLAPPING;
 }
 
@@ -62,6 +62,7 @@ void WriteFlow(const Channel& channel, v1::Flow& out) {
   out.set_bandwidth(channel.spec->bandwidth);
   out.set_max_delay(channel.spec->max_delay);
   if (const Route& route = channel.plan.route; !route.links.empty()) {
+    out.set_route_bandwidth(channel.held_bandwidth(/*solved=*/false));
     out.mutable_route()->set_network(route.network);
     out.mutable_route()->mutable_links()->Add(route.links.begin(), route.links.end());
   }

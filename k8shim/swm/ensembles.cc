@@ -217,7 +217,7 @@ void Ensembles::Cast(Scene& scene, Memory& memory, const std::vector<const Owned
                                  .moving = context_.is_moving(scene.ensemble, name),
                                  .pods = by_workload[name],
                                  .last = &memory.last_pods[name]});
-      ObservePods(scene.workloads.back(), scene.now);
+      ObservePods(scene.workloads.back(), context_.cache, scene.now);
     }
   }
   // A workload that is removed and added again must not forget a pod that may still run.

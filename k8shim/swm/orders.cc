@@ -100,9 +100,16 @@ void Orders::AlignStatus(const Kind& kind, const Object& stored, const std::stri
 }
 
 void Orders::Delete(const Kind& kind, const Object& stored) {
-  if (stored.deleting) return;
+  if (!stored.deleting) Remove(kind, stored, /*at_once=*/false);
+}
+
+void Orders::ForceDelete(const Kind& kind, const Object& stored) { Remove(kind, stored, /*at_once=*/true); }
+
+void Orders::Remove(const Kind& kind, const Object& stored, bool at_once) {
   JsonWriter json;
-  json.BeginObject().Key("preconditions").BeginObject().Key("uid").String(stored.uid);
+  json.BeginObject();
+  if (at_once) json.Key("gracePeriodSeconds").Int(0);
+  json.Key("preconditions").BeginObject().Key("uid").String(stored.uid);
   json.Key("resourceVersion").String(stored.version).EndObject().EndObject();
   Add({.key = OrderKey(kind, stored.space, stored.name),
        .basis = stored.version,

@@ -38,12 +38,15 @@ class Orders {
   void AlignStatus(const Kind& kind, const Object& stored, const std::string& status);
   // Only as it was seen: it may have been bound or orphaned since.
   void Delete(const Kind& kind, const Object& stored);
+  // Without waiting for its kubelet.
+  void ForceDelete(const Kind& kind, const Object& stored);
   void Add(Order order) { orders_.push_back(std::move(order)); }
 
   [[nodiscard]] const std::vector<Order>& list() const { return orders_; }
   std::vector<Order> Take() { return std::move(orders_); }
 
  private:
+  void Remove(const Kind& kind, const Object& stored, bool at_once);
   void Patch(const Kind& kind, const Object& stored, Order::Purpose purpose, const std::string& patch);
 
   std::vector<Order> orders_;

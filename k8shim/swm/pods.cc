@@ -25,6 +25,22 @@ bool IsCurrent(const Workload& workload, const OwnedPod& pod) {
 
 bool MustNotRunTwice(const Workload& workload) { return workload.blueprint().quality != Quality::kStateless; }
 
+bool IsOutOfReach(const Cache& cache, const OwnedPod& pod) {
+  return !pod.node.empty() && !migration::FindNodeTrouble(cache, pod.node).empty() &&
+         !migration::IsOutOfService(cache, pod.node);
+}
+
+bool IsSaidToHaveStopped(const Workload& workload, const std::string& pod) {
+  return absl::c_linear_search(workload.member->application->stopped_pods, pod);
+}
+
+Trouble MayStillRun(const std::string& name, const std::string& pod, const std::string& doubt) {
+  return {"NotRunning", absl::StrCat("Pod ", name, " may still run, since ", doubt,
+                                     ". If it does not, taint that node node.kubernetes.io/out-of-service, or "
+                                     "annotate the Application with ",
+                                     kStoppedPodsAnnotation, "=", pod, ".")};
+}
+
 void Remember(const OwnedPod& pod, absl::Time now, LastPod& last) {
   last.pod = pod.uid;
   last.node = pod.node;
@@ -50,7 +66,11 @@ class Tender {
     if (workload.moving) return;
     bool vacant = true;
     for (const OwnedPod* pod : workload.pods) {
-      Clear(workload, *pod);
+      if (MustNotRunTwice(workload) && !pod->finished() && IsOutOfReach(context_.cache, *pod)) {
+        AwaitWord(workload, *pod);
+      } else {
+        Clear(workload, *pod);
+      }
       vacant &= IsHarmless(workload, *pod);
     }
     if (vacant && !fenced && !workload.done() && scene_.plan_is_fresh && workload.plan.startable &&
@@ -72,18 +92,21 @@ class Tender {
     depends_on_time_ = true;
     last.missed = std::min(last.missed, scene_.now);
     const std::string doubt = migration::FindReasonToFence(context_.cache, last.node, last.last_seen, scene_.now);
-    if (doubt.empty() || absl::c_linear_search(workload.member->application->stopped_pods, last.pod)) {
+    if (doubt.empty() || IsSaidToHaveStopped(workload, last.pod)) {
       if (scene_.now - last.missed >= kWatchSkew) last.pod.clear();
       return false;
     }
-    if (!workload.moving) {
-      workload.trouble = {"NotRunning",
-                          absl::StrCat("Pod ", workload.blueprint().name, " may still run, since ", doubt,
-                                       ". If it does not, taint that node node.kubernetes.io/out-of-service, or "
-                                       "annotate the Application with ",
-                                       kStoppedPodsAnnotation, "=", last.pod, ".")};
-    }
+    if (!workload.moving) workload.trouble = MayStillRun(workload.blueprint().name, last.pod, doubt);
     return true;
+  }
+
+  // No kubelet would finish the pod's deletion.
+  void AwaitWord(Workload& workload, const OwnedPod& pod) {
+    if (IsSaidToHaveStopped(workload, pod.uid)) {
+      orders_.ForceDelete(kPodKind, pod);
+    } else {
+      workload.trouble = MayStillRun(pod.name, pod.uid, migration::FindNodeTrouble(context_.cache, pod.node));
+    }
   }
 
   // Deletes the pod if it is of no more use.
@@ -115,9 +138,8 @@ class Tender {
   // Whether another pod may start beside it. Users wait for the plain name, so that is given up only if it must be.
   bool IsHarmless(Workload& workload, const OwnedPod& pod) {
     if (!pod.deleting || workload.active != nullptr) return false;
-    const bool stranded =
-        !pod.node.empty() && !migration::FindReasonToFence(context_.cache, pod.node, scene_.now, scene_.now).empty();
-    if (!MustNotRunTwice(workload) && (stranded || pod.name != workload.blueprint().name)) return true;
+    if (!MustNotRunTwice(workload) && (IsOutOfReach(context_.cache, pod) || pod.name != workload.blueprint().name))
+      return true;
     depends_on_time_ = true;
     if (!workload.trouble) {
       workload.trouble = {"NotRunning", absl::StrCat("Pod ", pod.name, " is terminating, and must be gone first.")};
@@ -172,7 +194,7 @@ class Tender {
 
 }  // namespace
 
-void ObservePods(Workload& workload, absl::Time now) {
+void ObservePods(Workload& workload, const Cache& cache, absl::Time now) {
   LastPod& last = *workload.last;
   const std::string run = Digest(workload.member->application->uid + workload.blueprint().revision);
   if (last.succeeded != run) last.succeeded.clear();
@@ -192,6 +214,9 @@ void ObservePods(Workload& workload, absl::Time now) {
     last.pod.clear();
   } else if (placed != nullptr) {
     Remember(*placed, now, last);
+    // Stopping it would let no other pod start, and would be for nothing if the node comes back.
+    workload.stranded = workload.blueprint().quality == Quality::kStateful && !workload.moving &&
+                        cache.FindNode(placed->node) != nullptr && IsOutOfReach(cache, *placed);
   }
 }
 

@@ -13,8 +13,8 @@ namespace berth::k8shim::swm {
 inline constexpr absl::Duration kFirstRetry = absl::Seconds(2);
 inline constexpr absl::Duration kLongestRetry = absl::Minutes(5);
 
-// Finds the active pod, and brings the workload's LastPod up to date.
-void ObservePods(Workload& workload, absl::Time now);
+// Finds the active pod and whether the workload is stranded, and brings its LastPod up to date.
+void ObservePods(Workload& workload, const Cache& cache, absl::Time now);
 
 struct PodContext {
   const Cache& cache;

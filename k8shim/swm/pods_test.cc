@@ -35,7 +35,7 @@ class PodsTest : public testing::Test, private Cache::Observer {
                                                                .pods = pods_.In("ns"),
                                                                .last = &memory_["a/w"],
                                                                .plan = {.node = "n2", .startable = true}});
-    ObservePods(workload, now_);
+    ObservePods(workload, cache_, now_);
     Orders orders;
     TendPods(scene, {cache_, pods_, stored_ ? &*stored_ : nullptr, [](const std::string&) { return Outcome(); }},
              orders);

@@ -25,6 +25,7 @@ struct Workload {
   PodPtr shaped;               // Its prototype, with what its volumes add.
   std::string live_objection;  // Why it stays put although it asks to be moved live.
   bool moving = false;
+  bool stranded = false;              // It stays put, since its pod could not be proven to have stopped.
   std::vector<const OwnedPod*> pods;  // The oldest first.
   const OwnedPod* active = nullptr;   // The one that does its work, or is about to.
   LastPod* last = nullptr;

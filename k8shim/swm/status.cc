@@ -50,10 +50,12 @@ std::vector<Finding> FindTroubles(const Scene& scene, const Member& member) {
     if (const auto it = TroubleOf(scene, channel)) findings.push_back({it->type, channel.name, it->text});
   }
   for (const Workload& workload : scene.workloads) {
-    if (workload.member != &member || workload.done() || workload.runs() || TroubleOf(scene, workload)) continue;
-    findings.push_back(
-        {"NotRunning", workload.pod_name(),
-         absl::StrCat("Pod ", workload.pod_name(), workload.moving ? " is being moved." : " does not run yet.")});
+    if (workload.member != &member || workload.done() || TroubleOf(scene, workload)) continue;
+    if (workload.runs() && workload.active->revision == workload.blueprint().revision) continue;
+    const char* state = workload.runs()   ? " still has an earlier template."
+                        : workload.moving ? " is being moved."
+                                          : " does not run yet.";
+    findings.push_back({"NotRunning", workload.pod_name(), absl::StrCat("Pod ", workload.pod_name(), state)});
   }
   return findings;
 }

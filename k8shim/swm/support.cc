@@ -1,8 +1,10 @@
 #include "k8shim/swm/support.h"
 
+#include <set>
 #include <utility>
 
 #include "k8shim/extension.h"
+#include "k8shim/migration/fencing.h"
 #include "k8shim/shim.h"
 #include "k8shim/swm/ensembles.h"
 #include "k8shim/swm/pacer.h"
@@ -66,6 +68,21 @@ class Support::Controller final : public Extension, public migration::Workloads 
 
   void OnDecisions(const v1::Decisions& decisions) override {
     for (const std::string& ensemble : feed_.Hear(decisions)) pacer_.Touch(NamespaceOf(ensemble));
+  }
+
+  // At once, so that the core hears in the same message that a stateful pod there is not to be moved.
+  void OnNodeChanged(const std::string& name) override {
+    const bool troubled = !migration::FindNodeTrouble(parts_.cache, name).empty();
+    const bool was_troubled = troubled_nodes_.erase(name) > 0;
+    if (troubled && parts_.cache.FindNode(name) != nullptr) troubled_nodes_.insert(name);
+    if (!troubled && !was_troubled) return;
+    bool concerned = false;
+    for (const auto& [id, pod] : tables_.pods.items) {
+      if (pod.node != name) continue;
+      pacer_.Touch(pod.space);
+      concerned = true;
+    }
+    if (concerned && !was_troubled) pacer_.Flush();
   }
 
   void OnNamespaceChanged(const std::string& name) override { pacer_.Touch(name); }
@@ -180,6 +197,7 @@ class Support::Controller final : public Extension, public migration::Workloads 
   CoreFeed feed_;
   Ensembles ensembles_;
   std::vector<const TableState*> states_;
+  std::set<std::string> troubled_nodes_;
   uint64_t changes_of_kinds_ = 0;
   bool watches_owned_kinds_ = false;
   bool started_ = false;
