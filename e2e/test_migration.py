@@ -2,12 +2,12 @@
 
 import pytest
 
-from harness.api import NODES
+from harness.api import NODES, PODS
 from harness.controllers import budget
-from harness.moves import BUDGETS, MIGRATIONS, SLICES
+from harness.moves import BUDGETS, MIGRATIONS, SLICES, is_ready
 from harness.objects import node, pod
 from harness.store import Client, create_store
-from harness.swm import CRD_FILES, application, channel, group, workload
+from harness.swm import CRD_FILES, Swm, application, channel, group, workload
 from harness.wait import wait_equal, wait_for
 from harness.watcher import Watcher
 
@@ -69,6 +69,44 @@ def test_a_copy_that_is_not_ready_in_time_is_removed_with_its_room(moves):
     moves.wait_phase(moves.request(old, "n2"), "Undone", "took more than 3s")
     assert uid(moves.wait_pods("web", "n1")[0]) == uid(old)
     check_room_is_free(moves, "n2")
+
+
+def test_a_copy_that_is_not_ready_is_given_up_when_its_node_fails(moves):
+    old = start_web(moves)
+    moves.runner.not_starting.add("n2")
+    name = moves.request(old, "n2")
+    wait_for("the copy's binding", lambda: moves.cluster.bound().get(moves.status(name).get("target", {}).get("name")))
+    moves.api.patch(f"{NODES}/n2/status", {"status": {"conditions": [{"type": "Ready", "status": "Unknown"}]}})
+    moves.wait_phase(name, "Undone", "node n2 is not ready")
+
+
+@pytest.mark.parametrize(("quality", "end"), [("stateless", "Undone"), ("stateful", "Failed")])
+def test_a_corrected_template_need_not_wait_for_the_copy_that_never_gets_ready(moves, quality, end):
+    def shop(image):
+        web = workload("web", migration=quality)
+        web["template"]["metadata"]["labels"]["app"] = "web"
+        web["template"]["spec"]["containers"][0]["image"] = image
+        return application("shop", web, of=None)
+
+    def images():
+        return [it["spec"]["containers"][0]["image"] for it in moves.api.get(PODS)["items"] if is_ready(it)]
+
+    def typo_is_bound():
+        pods = moves.api.get(PODS)["items"]
+        return any(it["spec"]["containers"][0]["image"] == "typo" and "nodeName" in it["spec"] for it in pods)
+
+    moves.cluster.plane.install_crds(*CRD_FILES)
+    moves.cluster.create(node("n1"), shop("v1"))
+    moves.start()
+    moves.wait_pods("web", "n1")
+    moves.runner.not_starting.add("n1")
+    Swm(moves.cluster).edit(shop("typo"))
+    (name,) = moves.wait_automatic()
+    wait_for("the bad copy's binding", typo_is_bound)
+    Swm(moves.cluster).edit(shop("v2"))
+    moves.wait_phase(name, end, "changed again")
+    moves.runner.not_starting.clear()
+    wait_equal("the images", images, ["v2"])
 
 
 def test_deleting_a_migration_undoes_it_before_the_commit_and_not_after(moves):

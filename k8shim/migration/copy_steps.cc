@@ -89,11 +89,24 @@ void OnCopyReady(Move& move, const Pod& copy) {
   move.Store(std::move(next));
 }
 
+bool IsOutdated(const Move& move, const Pod& copy) {
+  const std::optional<Blueprint> blueprint = move.context().FindBlueprint(move.status().mobility);
+  return blueprint && blueprint->revision != copy.mobility->revision;
+}
+
 // The room that is reserved is for the newest revision, so an older one might wait for ever.
 bool WaitsInVain(const Move& move, const PodPtr& copy) {
-  if (copy == nullptr || copy->bound() || copy->condition == nullptr) return false;
-  const std::optional<Blueprint> blueprint = move.context().FindBlueprint(move.status().mobility);
-  return blueprint && blueprint->revision != copy->mobility->revision;
+  return copy != nullptr && !copy->bound() && copy->condition != nullptr && IsOutdated(move, *copy);
+}
+
+// Why a bound copy is not worth waiting for until the deadline. Empty if it is.
+std::string FindReasonNotToWait(const Move& move, const Pod& copy) {
+  // The paused source has the only state, so any standby will do.
+  if (move.status().method == Method::kLive && move.status().committed) return "";
+  if (IsOutdated(move, copy)) return "The workload has been changed again.";
+  const std::string trouble = FindNodeTrouble(move.context().cache, copy.node);
+  return trouble.empty() || !Runs(move.FindSource()) ? ""
+                                                     : absl::StrCat("The new pod cannot start, since ", trouble, ".");
 }
 
 // Its UID is forgotten first, or its end would count as the move's failure.
@@ -142,6 +155,7 @@ void StartCopy(Move& move) {
     progress.problem = absl::StrCat("The new pod ", copy->name, " waits: ", copy->condition->message);
   } else if (Runs(copy) && copy->bound()) {
     progress.problem = absl::StrCat("The new pod ", copy->name, " is not ready yet.");
+    if (progress.failure.empty() && !IsReady(copy)) progress.failure = FindReasonNotToWait(move, *copy);
   }
   if (IsReady(copy)) {
     OnCopyReady(move, *copy);
@@ -158,7 +172,7 @@ void StartCopy(Move& move) {
     progress.last_note_time = move.now();
   } else if (!move.NoteProblem() && copy == nullptr) {
     CreateCopy(move);
-  } else if (copy != nullptr && !copy->bound()) {
+  } else if (copy != nullptr) {
     // Nothing tells a move of an edit.
     move.Wake(kWatchLag);
   }
