@@ -65,14 +65,13 @@ FlowSpec ReadFlow(ItemReader& reader, const v1::Flow& flow, const std::map<std::
   reader.Require(flow.bandwidth() >= 0, "bandwidth", "must not be negative");
   reader.Require(flow.max_delay() >= 0, "max_delay", "must not be negative");
   reader.Require(flow.route_bandwidth() >= 0, "route_bandwidth", "must not be negative");
-  return {
-      reader.Name("name", flow.name()),
-      end("source", flow.source()),
-      end("target", flow.target()),
-      flow.bandwidth(),
-      flow.max_delay(),
-      {reader.Text("route.network", flow.route().network()), ReadHops(reader, "route.links", flow.route().links())},
- flow.has_route_bandwidth() ? std::optional(flow.route_bandwidth()) : std::nullopt};
+  return {reader.Name("name", flow.name()),
+          end("source", flow.source()),
+          end("target", flow.target()),
+          flow.bandwidth(),
+          flow.max_delay(),
+          {reader.Text("route.network", flow.route().network()), ReadHops(reader, "route.links", flow.route().links())},
+          flow.has_route_bandwidth() ? std::optional(flow.route_bandwidth()) : std::nullopt};
 }
 
 LinkSpec ReadLink(ItemReader& reader, const v1::Link& link) {

@@ -82,7 +82,7 @@ bool WriteJson(const YAML::Node& node, int depth, int& nodes, JsonWriter& json) 
 absl::StatusOr<YAML::Node> ParseYamlMapping(absl::string_view text, absl::string_view prefix) {
   try {
     // yaml-cpp does not know that a carriage return alone ends a line.
-    const YAML::Node root = YAML::Load(absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}}));
+    YAML::Node root = YAML::Load(absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}}));
     if (root.IsMap() || root.IsNull()) return root;
     return absl::InvalidArgumentError(absl::StrCat(prefix, "is not a YAML or JSON mapping"));
   } catch (const YAML::Exception& error) {
