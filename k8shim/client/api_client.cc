@@ -37,7 +37,7 @@ class PooledClient final : public ApiClient, private Connection::Listener {
 
   RequestId Stream(ApiRequest request, Data data, Done done) override {
     const RequestId id = ++last_id_;
-    auto call = std::make_shared<Call>(loop_);
+    auto call = std::make_shared<Call>(loop_, data != nullptr);
     call->deadline.Start(request.timeout + endpoint_.options.timeout_grace, [this, id] { OnDeadline(id); });
     call->request = std::move(request);
     call->data = std::move(data);
@@ -60,12 +60,16 @@ class PooledClient final : public ApiClient, private Connection::Listener {
   };
 
   struct Call {
-    explicit Call(EventLoop& event_loop) : loop(event_loop), deadline(event_loop) { loop.CountAwaited(1); }
-    ~Call() { loop.CountAwaited(-1); }
+    // A watch is open for minutes. Counted as an answer on its way, it would make the loop wait before every other.
+    Call(EventLoop& event_loop, bool is_stream) : loop(event_loop), awaited(is_stream ? 0 : 1), deadline(event_loop) {
+      loop.CountAwaited(awaited);
+    }
+    ~Call() { loop.CountAwaited(-awaited); }
     Call(const Call&) = delete;
     Call& operator=(const Call&) = delete;
 
     EventLoop& loop;
+    int awaited;
     ApiRequest request;
     Data data;
     Done done;
