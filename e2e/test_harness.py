@@ -26,13 +26,15 @@ def test_kubelet_runs_pods_and_finishes_deletions_unless_paused(cluster):
     wait_equal("the pods", cluster.bound, {})
 
 
-def test_the_shims_token_cannot_delete_pods(cluster):
+def test_the_shims_token_has_only_the_listed_rights(cluster):
     plane = cluster.plane
     cluster.create(foreign_pod("a", 1, "n1"))
     as_shim = Api(plane.port, plane.authority.certificate, plane.shim_token)
     assert len(as_shim.items(PODS)) == 1
     with pytest.raises(ApiError, match="403"):
-        as_shim.delete(cluster.path("a"))
+        as_shim.delete("/api/v1/nodes/n1")
+    with pytest.raises(ApiError, match="403"):
+        as_shim.get("/api/v1/secrets")
 
 
 def test_books_show_an_overfilled_node(cluster):
