@@ -185,12 +185,11 @@ void CarryOn(const MoveContext& context, Ensemble& ensemble) {
   }
   const bool was_outdated = std::exchange(ensemble.outdated, false);
   if (holds && Adopt(context, ensemble)) return;
-  ensemble.outdated = true;
   if (was_outdated) {
-    ensemble.outdated = false;
     context.moves.rounds.WakeAt(context.books.now + kSecond);
     return ConcludeUnsolved(context, ensemble, {.message = "The room that was found for it has been taken."});
   }
+  ensemble.outdated = true;
   ensemble.solve.reset();
   SolveSoon(context.moves, ensemble, false);
 }

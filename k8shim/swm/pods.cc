@@ -5,8 +5,8 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
-#include "common/utf8.h"
 #include "k8shim/migration/fencing.h"
+#include "k8shim/migration/names.h"
 #include "k8shim/swm/names.h"
 
 namespace berth::k8shim::swm {
@@ -14,8 +14,6 @@ namespace {
 
 // Pods and nodes have a watch each, so news of a node's loss may come after that of its pod's.
 constexpr absl::Duration kWatchSkew = absl::Seconds(1);
-constexpr size_t kSuffixDigits = 5;
-constexpr size_t kLongestStem = 240;
 
 bool IsOwn(const Workload& workload, const OwnedPod& pod) { return pod.owner == workload.member->application->uid; }
 
@@ -151,7 +149,7 @@ class Tender {
     migration::Blueprint blueprint = workload.blueprint();
     const OwnedPod* namesake = context_.pods.Find(blueprint.space, blueprint.name);
     if (namesake != nullptr && absl::c_linear_search(workload.pods, namesake)) {
-      blueprint.name = absl::StrCat(CutUtf8(blueprint.name, kLongestStem), "-", Digest(namesake->uid, kSuffixDigits));
+      blueprint.name = migration::WithSuffix(blueprint.name, namesake->uid);
     } else if (namesake != nullptr || IsTakenByStranger(blueprint)) {
       depends_on_time_ = true;
       workload.trouble = {"NotRunning", absl::StrCat("The name ", blueprint.name, " is taken by another pod.")};
