@@ -70,6 +70,8 @@ class Dispatcher {
   [[nodiscard]] const Backlog& backlog() const { return backlog_; }
 
  private:
+  friend struct Reflection;
+
   struct ShapeCount {
     uint32_t cohorts = 0;
     uint32_t offered = 0;

@@ -46,7 +46,7 @@ void BeginDisruption(Books& books, Disruption about, TaskId preemptor, const std
     ++state.counters.victims;
     books.Edit(id, [&](Task& victim) {
       victim.disruption = about.id;
-      ExpectBy(books, id, books.now + kAnswerTime);
+      ExpectBy(books, id, books.session.dry_run ? kNever : books.now + kAnswerTime);
       about.victims.push_back(victim.name);
     });
     if (const BudgetId budget = CheckBudgets(state, id).budget) state.budget_victims.Add(budget, id);

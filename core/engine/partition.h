@@ -13,7 +13,8 @@
 namespace berth {
 
 // The engine for one cluster: a deterministic state machine. Inputs and the time go in, and decisions come out. It
-// takes no lock, reads no clock and does no I/O; a copy is an independent engine. Not thread-safe.
+// takes no lock, reads no clock and does no I/O; a copy is an independent engine. Not thread-safe. `Reflection`, which
+// every class within it befriends, is how the journal saves it.
 class Partition {
  public:
   // About a millisecond of work.
@@ -39,6 +40,8 @@ class Partition {
   [[nodiscard]] bool HasWork(Nanos now) const;
   // When there will be work even without further input, or kNever.
   [[nodiscard]] Nanos NextDeadline() const;
+  // The solver's searches that are under way begin again. Until the next slice there are none.
+  void RestartSearches() { mover_.RestartSearches(); }
 
   // What it has said since the last call. Take them after each Apply and Work, so that their order is kept.
   [[nodiscard]] Decisions TakeDecisions();
@@ -57,8 +60,12 @@ class Partition {
   [[nodiscard]] const NodeOrder& node_order() const { return books_.dispatcher.finder().order(); }
   [[nodiscard]] const Session& session() const { return books_.session; }
   [[nodiscard]] bool in_snapshot() const { return books_.in_snapshot; }
+  [[nodiscard]] bool deciding() const { return deciding_; }
+  [[nodiscard]] const PartitionOptions& options() const { return books_.options; }
 
  private:
+  friend struct Reflection;
+
   void RemoveApplication(const std::string& name);
   void ForgetWhatSnapshotOmitted();
   [[nodiscard]] bool CouldPlace() const;

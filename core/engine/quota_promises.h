@@ -28,6 +28,8 @@ class QuotaPromises {
   [[nodiscard]] bool Includes(TaskId ask) const { return static_cast<bool>(promised_.OwnerOf(ask)); }
 
  private:
+  friend struct Reflection;
+
   // Says what refuses it, if anything does.
   Refusals Promise(const State& state, const Cohort& cohort, CohortId id, TaskId ask);
   void Count(const State& state, const Cohort& cohort, TaskId ask, int sign);

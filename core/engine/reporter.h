@@ -39,6 +39,8 @@ class Reporter {
   [[nodiscard]] Nanos NextDeadline() const { return std::min(review_at_, repeat_at_); }
 
  private:
+  friend struct Reflection;
+
   enum class Pass : uint8_t { kNewcomers, kReview };
 
   // `first` and `last` are the cohort's TimesRefused when the ask was told.

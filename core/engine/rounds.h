@@ -26,6 +26,8 @@ class Rounds {
   }
 
  private:
+  friend struct Reflection;
+
   static constexpr Nanos kPausePerEffort = 200;  // A unit takes about 10 ns.
   static constexpr Nanos kCredit = kSecond / 10;
   static constexpr Nanos kLongestRest = 5 * kSecond;

@@ -26,6 +26,8 @@ class Watchlist {
   ShapeId PopWoken() { return woken_.Pop(); }
 
  private:
+  friend struct Reflection;
+
   template <typename IdType>
   using Watchers = absl::btree_set<std::pair<IdType, ShapeId>>;
 

@@ -97,6 +97,8 @@ class Levels {
   }
 
  private:
+  friend struct Reflection;
+
   std::vector<uint32_t> reaching_;  // How many domains hold at least 1, at least 2, and so on.
 };
 

@@ -42,6 +42,8 @@ class Deadlines {
   [[nodiscard]] const std::set<std::pair<Nanos, IdType>>& soonest_first() const { return order_; }
 
  private:
+  friend struct Reflection;
+
   std::map<IdType, Nanos> times_;
   std::set<std::pair<Nanos, IdType>> order_;
 };

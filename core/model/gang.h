@@ -95,6 +95,8 @@ class Roster {
   [[nodiscard]] uint32_t Placed(GroupId group) const { return Count(group, Role::kRequired, Role::kSurplus); }
 
  private:
+  friend struct Reflection;
+
   using ListId = Id<struct RosterTag>;
 
   static ListId ListOf(GroupId group, Role role) {

@@ -43,6 +43,8 @@ class IdSet {
   [[nodiscard]] const std::vector<IdType>& ids() const { return ids_; }
 
  private:
+  friend struct Reflection;
+
   std::vector<IdType> ids_;
   Column<IdType, uint32_t> position_;  // Counted from 1; 0 means absent.
 };
@@ -76,6 +78,8 @@ class Membership {
   [[nodiscard]] const std::vector<MemberId>& Of(OwnerId owner) const { return members_[owner]; }
 
  private:
+  friend struct Reflection;
+
   struct Place {
     OwnerId owner;
     uint32_t position = 0;

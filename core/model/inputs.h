@@ -195,6 +195,7 @@ struct Session {
   uint64_t epoch = 0;  // Zero: no snapshot, and placements need no confirmation.
   uint32_t max_unconfirmed = 0;
   bool wants_application_updates = false;
+  bool dry_run = false;  // Nothing is carried out.
 };
 
 }  // namespace berth

@@ -46,6 +46,8 @@ class Labels {
   friend bool operator==(const Labels&, const Labels&) = default;
 
  private:
+  friend struct Reflection;
+
   std::string packed_;
 };
 

@@ -52,6 +52,8 @@ class NodeSet {
   }
 
  private:
+  friend struct Reflection;
+
   static size_t BlockOf(NodeId node) { return node.index / kBlockSize; }
   static uint64_t BitOf(NodeId node) { return uint64_t{1} << (node.index % kBlockSize); }
 

@@ -39,6 +39,8 @@ class Pauses {
   [[nodiscard]] Nanos Next() const { return ends_.Next(); }
 
  private:
+  friend struct Reflection;
+
   std::map<TaskId, std::string> reasons_;
   Deadlines<TaskId> ends_;
 };

@@ -79,6 +79,8 @@ class Totals {
   [[nodiscard]] auto end() const { return entries_.end(); }
 
  private:
+  friend struct Reflection;
+
   absl::InlinedVector<Entry, 3> entries_;
 };
 

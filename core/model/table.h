@@ -66,6 +66,8 @@ class Table {
   [[nodiscard]] Iterator end() const { return {*this, IdType::kNone}; }
 
  private:
+  friend struct Reflection;
+
   static constexpr uint32_t kChunk = 128;
 
   // Chunks never move, so growing costs no copy and no pause.
@@ -110,6 +112,8 @@ class NamedTable : private Table<IdType, Row> {
   void RemoveUnlisted(IdType id) { Base::Remove(id); }
 
  private:
+  friend struct Reflection;
+
   // The index holds no names, so each is stored once, and growing reads none.
   struct Entry {
     size_t hash = 0;
@@ -154,6 +158,8 @@ class Column {
   const Value& operator[](IdType id) const { return id.index < values_.size() ? values_[id.index] : kDefault; }
 
  private:
+  friend struct Reflection;
+
   static inline const Value kDefault{};
 
   std::vector<Value> values_;

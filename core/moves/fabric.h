@@ -55,6 +55,8 @@ class Fabric {
   [[nodiscard]] bool IsOversold(const RouteSpec& route) const;
 
  private:
+  friend struct Reflection;
+
   void Count(const LinkName& link, Sum change);
 
   std::map<std::string, NetworkSpec> networks_;

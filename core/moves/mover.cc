@@ -170,6 +170,10 @@ void Mover::Search(Books& books, bool is_quiet, Effort& effort) {
   SolveEnsembles(context);
 }
 
+void Mover::RestartSearches() {
+  while (!state_->solving.empty()) SolveSoon(*state_, state_->ensembles.at(state_->solving.front()), true);
+}
+
 bool Mover::HasWork(const Books& books) const {
   const MoveState& moves = *state_;
   return !moves.due.empty() || !moves.solving.empty() || !moves.stirred.empty() || moves.sweep ||

@@ -27,12 +27,15 @@ class Mover {
   void Settle(Books& books, Effort& effort);
   // One slice of solving, and of looking for work that should move. `is_quiet` says that no ask can be placed.
   void Search(Books& books, bool is_quiet, Effort& effort);
+  void RestartSearches();
   [[nodiscard]] bool HasWork(const Books& books) const;
   [[nodiscard]] Nanos NextDeadline() const;
 
   [[nodiscard]] const MoveState& state() const { return *state_; }
 
  private:
+  friend struct Reflection;
+
   std::unique_ptr<MoveState> state_;
 };
 

@@ -43,6 +43,8 @@ class Eligibility {
   void RemoveNode(NodeId node, const NodeSpec& spec);
 
  private:
+  friend struct Reflection;
+
   using EntryId = Id<struct EligibleTag>;
 
   struct Entry {

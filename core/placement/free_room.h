@@ -58,6 +58,8 @@ class FreeRoom {
   [[nodiscard]] Lanes LanesOf(NodeId node) const;
 
  private:
+  friend struct Reflection;
+
   struct Offer {
     uint32_t nodes = 0;
     std::vector<int64_t> free;  // By node, in whole blocks.

@@ -45,6 +45,8 @@ class NodeFinder {
   [[nodiscard]] Refusals Explain(const State& state, ShapeId shape, Effort& effort) const;
 
  private:
+  friend struct Reflection;
+
   struct Best {
     NodeId node;
     std::pair<Tier, Penalty> standing;

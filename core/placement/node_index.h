@@ -34,6 +34,8 @@ class NodeIndex {
   [[nodiscard]] bool Before(NodeId left, NodeId right) const;
 
  private:
+  friend struct Reflection;
+
   struct Entry {
     NodeRank rank;
     NodeId parent;

@@ -32,6 +32,8 @@ class Agenda {
   [[nodiscard]] Nanos NextRound() const { return First() ? kNever : std::max(round_at_, rested_at_); }
 
  private:
+  friend struct Reflection;
+
   using Entry = std::tuple<int64_t, Seniority, CohortId>;
   enum class Status : uint8_t { kUntried, kListed, kListedAgain, kFailed };
 

@@ -46,6 +46,8 @@ class VictimIndex {
   [[nodiscard]] VictimClassId ClassOf(TaskId id) const { return members_.OwnerOf(id); }
 
  private:
+  friend struct Reflection;
+
   Table<VictimClassId, VictimClass> classes_;
   absl::btree_map<VictimClass, VictimClassId> ids_;
   Membership<VictimClassId, TaskId> members_;

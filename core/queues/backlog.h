@@ -73,6 +73,8 @@ class Backlog {
   [[nodiscard]] CohortId CohortOf(TaskId ask) const { return cohort_of_[ask]; }
 
  private:
+  friend struct Reflection;
+
   Table<CohortId, Cohort> cohorts_;
   absl::flat_hash_map<CohortKey, CohortId> cohort_ids_;
   Column<TaskId, CohortId> cohort_of_;

@@ -24,6 +24,8 @@ class FairOrder {
   CohortId First(const State& state);
 
  private:
+  friend struct Reflection;
+
   struct Rank {
     int64_t early_priority = 0;  // Priorities and the pending weight are negated.
     double share = 0;

@@ -64,7 +64,9 @@ class ScheduleHandler final : public StreamHandler, public Peer {
     const std::string name = hello.partition().empty() ? "default" : reader.Text("hello.partition", hello.partition());
     reader.Text("hello.shim", hello.shim());
     if (!reader.ok()) return absl::InvalidArgumentError(reader.problem());
-    absl::Status attached = host_.Attach(name, {hello.epoch(), hello.max_unconfirmed()}, *this, now);
+    const Session session{
+        .epoch = hello.epoch(), .max_unconfirmed = hello.max_unconfirmed(), .dry_run = hello.dry_run()};
+    absl::Status attached = host_.Attach(name, session, *this, now);
     if (!attached.ok()) return attached;
     partition_ = name;
     log_level_ = hello.epoch() == 0 ? LogLevel::kDebug : LogLevel::kInfo;
