@@ -10,6 +10,10 @@
 
 namespace berth {
 
+namespace journal {
+class Recorder;
+}
+
 // The far end of a partition's stream. The host calls it on the engine's thread.
 class Peer {
  public:
@@ -39,9 +43,9 @@ class Host {
     std::string name;
   };
 
-  // The history, if there is one, must outlive this.
-  explicit Host(PartitionOptions options, events::Service* history = nullptr)
-      : options_(options), history_(history), recording_(history != nullptr) {}
+  // The history and the journal, if there are any, must outlive this.
+  explicit Host(PartitionOptions options, events::Service* history = nullptr, journal::Recorder* journal = nullptr)
+      : options_(options), history_(history), journal_(journal), recording_(history != nullptr) {}
 
   // From now on the file governs every partition, and those that it names exist.
   void SetConfigFile(const std::shared_ptr<const Config>& file, Nanos now);
@@ -65,12 +69,14 @@ class Host {
   [[nodiscard]] const std::map<std::string, Hosted>& partitions() const { return partitions_; }
   // Null if the core has none.
   [[nodiscard]] const std::shared_ptr<const Config>& config_file() const { return file_; }
+  [[nodiscard]] const journal::Recorder* journal() const { return journal_; }
 
  private:
   // Null if there are too many.
   Hosted* FindOrAdd(const std::string& name, Nanos now);
 
   void Flush(Hosted& hosted, Nanos now);
+  void BeginSegmentIfDue(Nanos now);
   // Makes the partition run what its sources say.
   void Synchronize(Hosted& hosted, Nanos now);
   // The history is one for all partitions, and takes the settings of "default", or else of the first that has any.
@@ -79,6 +85,7 @@ class Host {
 
   PartitionOptions options_;
   events::Service* history_;
+  journal::Recorder* journal_;
   bool recording_;
   Nanos now_ = 0;
   std::shared_ptr<const Config> file_;
