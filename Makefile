@@ -1,6 +1,6 @@
 # Each target installs what it needs and is missing. docs/development.md describes them.
 
-BINARIES := //core:berth-core //k8shim:berth-k8shim
+BINARIES := //core:berth-core //k8shim:berth-k8shim //cli:kubectl-berth
 BENCH_BINARIES := //core/bench:drive //core/bench:drive_si //core/bench:solve //e2e/bench:bind
 
 # What WORKSPACE links, and what compiles it.

@@ -16,8 +16,9 @@ namespace berth::cli {
 // proxy. The kubeconfig is read when first needed. A request's own `timeout` is ignored: --request-timeout applies.
 //
 // A call returns the body of a 2xx answer. Any other outcome is an error whose message is fit for the user:
-// NotFound for the addressee's 404, InvalidArgument for its 400, 413 or 422, AlreadyExists for 409, PermissionDenied for
-// 401 and 403, Unavailable for what may pass (no answer, 429, 5xx), and FailedPrecondition for a fault in the set-up.
+// NotFound for the addressee's 404, InvalidArgument for its 400, 413 or 422, AlreadyExists for 409, PermissionDenied
+// for 401 and 403, Unavailable for what may pass (no answer, 429, 5xx), and FailedPrecondition for a fault in the
+// set-up.
 class Connection {
  public:
   // The flags that Open reads.
@@ -30,9 +31,8 @@ class Connection {
   virtual absl::StatusOr<std::string> Core(ApiRequest request) = 0;
   virtual absl::StatusOr<std::string> Api(ApiRequest request) = 0;
 
-  // Hands over each line of an endless answer of the core's. Ok once `line` has returned false; Unavailable if the
-  // stream ends first.
-  virtual absl::Status FollowCore(ApiRequest request, const std::function<bool(absl::string_view)>& line) = 0;
+  // Hands over each line of a watch on the API server, until it ends or `line` returns false. `line` may make no call.
+  virtual absl::Status Watch(ApiRequest request, const std::function<bool(absl::string_view)>& line) = 0;
 
   // That of -n, else the context's. With --server and no kubeconfig, "default".
   virtual absl::StatusOr<std::string> Namespace() = 0;

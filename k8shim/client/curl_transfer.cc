@@ -146,7 +146,11 @@ void CurlTransfer::Prepare(uint64_t id, const ApiRequest& request, const std::st
   for (const auto& [name, value] : request.query) {
     absl::StrAppend(&url, EscapeUrlPart(name), "=", EscapeUrlPart(value), "&");
   }
-  absl::StrAppend(&url, "timeout=", std::max<int64_t>(absl::ToInt64Milliseconds(request.timeout), 1), "ms");
+  if (request.timeout == absl::InfiniteDuration()) {
+    url.pop_back();
+  } else {
+    absl::StrAppend(&url, "timeout=", std::max<int64_t>(absl::ToInt64Milliseconds(request.timeout), 1), "ms");
+  }
   Set(CURLOPT_URL, url.c_str());
 
   const VerbInfo& verb = kVerbs.at(static_cast<size_t>(request.verb));

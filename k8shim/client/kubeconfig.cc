@@ -177,6 +177,8 @@ UserConfig ReadUser(const Entry& entry, const Entry& cluster) {
 // Several kubeconfig files as one. The first to define a name supplies that whole entry.
 class MergedFiles {
  public:
+  explicit MergedFiles(std::string context) : current_context_(std::move(context)) {}
+
   absl::Status Add(const std::string& path) {
     const absl::StatusOr<std::string> text = ReadCredentialFile(path);
     if (!text.ok()) return {text.status().code(), absl::StrCat("kubeconfig: ", text.status().message())};
@@ -287,7 +289,7 @@ ConfigSources ConfigSources::FromEnvironment(absl::string_view kubeconfig_flag) 
 }
 
 absl::StatusOr<ClusterConfig> LoadClusterConfig(const ConfigSources& sources) {
-  MergedFiles files;
+  MergedFiles files(sources.context);
   if (!sources.kubeconfig_flag.empty()) {
     if (absl::Status status = files.Add(sources.kubeconfig_flag); !status.ok()) return status;
   } else if (!sources.kubeconfig_variable.empty()) {
@@ -300,7 +302,7 @@ absl::StatusOr<ClusterConfig> LoadClusterConfig(const ConfigSources& sources) {
     if (absl::Status status = files.Add(sources.home + "/.kube/config"); !status.ok()) return status;
   }
   if (!files.empty()) return files.CurrentConfig();
-  if (!sources.service_host.empty()) return LoadInCluster(sources);
+  if (!sources.service_host.empty() && sources.context.empty()) return LoadInCluster(sources);
   return absl::NotFoundError(
       "no kubeconfig: pass --kubeconfig, set KUBECONFIG, create ~/.kube/config, or run in a pod with a service "
       "account");

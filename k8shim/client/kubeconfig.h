@@ -13,6 +13,7 @@ struct ConfigSources {
   std::string kubeconfig_flag;
   std::string kubeconfig_variable;  // $KUBECONFIG
   std::string home;
+  std::string context;       // In place of the current one.
   std::string service_host;  // $KUBERNETES_SERVICE_HOST
   std::string service_port;
   std::string service_account_dir = "/var/run/secrets/kubernetes.io/serviceaccount";
