@@ -9,6 +9,8 @@
 #include "core/config/config_file.h"
 #include "core/rest/rest_api.h"
 #include "core/rpc/rpc_server.h"
+#include "core/views/views.h"
+#include "core/web/pages.h"
 
 namespace berth {
 
@@ -76,8 +78,11 @@ int main(int argc, char** argv) {
   if (file) file->Watch([&](const std::shared_ptr<const berth::Config>& config) { (*rpc)->SetConfigFile(config); });
   berth::History history;
   history.Start((*rpc)->reader());
+  berth::views::Views views((*rpc)->reader(), events);
   const auto http = berth::HttpServer::Start(
       absl::GetFlag(FLAGS_http), [&](const berth::HttpRequest& request, const berth::HttpResponder& respond) {
+        if (auto page = berth::web::AnswerPage(request)) return respond(*std::move(page));
+        if (auto view = views.Answer(request)) return respond(*std::move(view));
         respond(berth::AnswerRest((*rpc)->reader(), history, events, request));
       });
   if (!http.ok()) {

@@ -16,18 +16,24 @@ using events::Change;
 using events::Detail;
 
 constexpr Nanos kSparedTime = 30 * kSecond;
+constexpr size_t kEndedKept = 1000;
+constexpr size_t kStepsKept = 32;
 
 // Work on a node that is gone serves nobody, so no budget protects it.
 BudgetVerdict BudgetOf(const State& state, TaskId source) {
   return state.nodes[state.tasks[source].node].declared ? CheckBudgets(state, source) : BudgetVerdict{};
 }
 
-void MarkSource(Books& books, TaskId source, Move& move) {
-  State& state = books.state;
-  const Task& task = state.tasks[source];
+void NameSource(const State& state, const Task& task, Move& move) {
   move.name = task.display_name;
   move.scope = state.identities[task.identity].scope;
   if (task.application) move.application = state.applications[task.application].name;
+}
+
+void MarkSource(Books& books, TaskId source, Move& move) {
+  State& state = books.state;
+  const Task& task = state.tasks[source];
+  NameSource(state, task, move);
   if (task.disruption != 0) return;
   books.Edit(source, [&](Task& row) {
     row.disruption = ++state.last_disruption;
@@ -48,6 +54,46 @@ void RecordMove(State& state, const Move& move, Change change, Detail detail, ab
           .node = move.about.to,
           .queue = queue ? state.queues[queue].name : absl::string_view(),
           .message = message});
+}
+
+void AddStep(MoveStory& story, Nanos now, const std::string& message) {
+  if (message.empty() || (!story.steps.empty() && story.steps.back().message == message)) return;
+  if (story.steps.size() == kStepsKept) story.steps.erase(story.steps.begin());
+  story.steps.push_back({now, message});
+}
+
+void KeepEnded(const MoveContext& context, Move move, MoveStory::Outcome outcome) {
+  std::deque<Move>& ended = context.moves.ended;
+  move.story.outcome = outcome;
+  move.story.end_time = context.books.now;
+  if (ended.size() == kEndedKept) ended.pop_front();
+  ended.push_back(std::move(move));
+}
+
+// A snapshot ends every move, and then restores those that go on.
+void ResumeStory(const MoveContext& context, Move& move) {
+  std::deque<Move>& ended = context.moves.ended;
+  const auto before = std::ranges::find_if(ended, [&](const Move& other) {
+    return other.story.outcome == MoveStory::Outcome::kOpen && other.about.id == move.about.id;
+  });
+  move.story.start_time = context.books.now;
+  if (before != ended.end()) {
+    move.name = before->name;
+    move.story = std::move(before->story);
+    move.story.end_time = 0;
+    ended.erase(before);
+  }
+  AddStep(move.story, context.books.now, move.last_step);
+}
+
+void KeepRefused(const MoveContext& context, const Migration& answer) {
+  const State& state = context.books.state;
+  Move move{.about = answer, .story = {.reason = answer.reason, .why = answer.message, .start_time = context.books.now}};
+  if (const TaskId source = state.tasks.Find(answer.allocation)) {
+    NameSource(state, state.tasks[source], move);
+    if (const NodeId node = state.tasks[source].node) move.about.from = state.nodes[node].name;
+  }
+  KeepEnded(context, std::move(move), MoveStory::Outcome::kRefused);
 }
 
 }  // namespace
@@ -109,6 +155,7 @@ Move& RestoreMove(const MoveContext& context, const MigrationReport& report) {
           .scope = report.scope,
           .application = report.application,
           .owner = report.mobility.owner};
+  ResumeStory(context, move);
   const auto ensemble = context.moves.ensembles.find(move.about.ensemble);
   if (ensemble != context.moves.ensembles.end() && ensemble->second.positions.contains(move.about.workload)) {
     const Workload& workload = ensemble->second.workloads[ensemble->second.positions[move.about.workload]];
@@ -121,6 +168,7 @@ Move& RestoreMove(const MoveContext& context, const MigrationReport& report) {
 
 void SendMove(Books& books, Move& move) {
   move.sent = true;
+  move.story = {.reason = move.about.reason, .why = move.about.message, .start_time = books.now};
   books.said.migrations.push_back(move.about);
   ++books.state.counters.started_migrations;
   RecordMove(books.state, move, Change::kAdd, Detail::kMigrationStarted,
@@ -133,12 +181,14 @@ void CancelMove(Books& books, Move& move, std::string why) {
   move.about.state = Migration::State::kCancelled;
   move.about.message = std::move(why);
   books.said.migrations.push_back(move.about);
+  AddStep(move.story, books.now, "Cancelled: " + move.about.message);
   RecordMove(books.state, move, Change::kSet, Detail::kMigrationCancelled, move.about.message);
 }
 
-void RecordStep(State& state, Move& move, const std::string& message) {
-  if (!message.empty() && std::exchange(move.last_step, message) != message)
-    RecordMove(state, move, Change::kSet, Detail::kMigrationStep, message);
+void RecordStep(Books& books, Move& move, const std::string& message) {
+  if (message.empty() || std::exchange(move.last_step, message) == message) return;
+  AddStep(move.story, books.now, message);
+  RecordMove(books.state, move, Change::kSet, Detail::kMigrationStep, message);
 }
 
 void EndMove(const MoveContext& context, const std::string& id, const MigrationReport* report) {
@@ -152,10 +202,15 @@ void EndMove(const MoveContext& context, const std::string& id, const MigrationR
     if (is_undone && !move.cancelled()) books.refused_victims.Pause(source, "", books.now + kSparedTime);
   }
   books.NoteChange();
-  if (report == nullptr) return;
+  if (report == nullptr) {
+    if (move.sent) KeepEnded(context, std::move(move), MoveStory::Outcome::kOpen);
+    return;
+  }
   ++(is_undone ? state.counters.undone_migrations : state.counters.done_migrations);
   RecordMove(state, move, Change::kRemove, is_undone ? Detail::kMigrationUndone : Detail::kMigrationDone,
              report->message);
+  AddStep(move.story, books.now, report->message);
+  KeepEnded(context, std::move(move), is_undone ? MoveStory::Outcome::kUndone : MoveStory::Outcome::kDone);
 }
 
 void AnswerRequest(const MoveContext& context, const std::string& id, Migration::State state, std::string message) {
@@ -165,7 +220,9 @@ void AnswerRequest(const MoveContext& context, const std::string& id, Migration:
   if (state == Migration::State::kWaiting && std::exchange(request.told, message) == message) return;
   context.books.said.migrations.push_back(
       {.id = id, .state = state, .allocation = request.allocation, .to = request.to, .message = std::move(message)});
-  if (state == Migration::State::kRefused) context.moves.requests.erase(found);
+  if (state != Migration::State::kRefused) return;
+  KeepRefused(context, context.books.said.migrations.back());
+  context.moves.requests.erase(found);
 }
 
 }  // namespace berth

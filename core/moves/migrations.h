@@ -22,7 +22,7 @@ void SendMove(Books& books, Move& move);
 
 // Gives up a destination that the move itself has booked, and tells the shim.
 void CancelMove(Books& books, Move& move, std::string why);
-void RecordStep(State& state, Move& move, const std::string& message);
+void RecordStep(Books& books, Move& move, const std::string& message);
 // Removes it, with its booking and the mark on its source. `report` is null if the shim never heard of it.
 void EndMove(const MoveContext& context, const std::string& id, const MigrationReport* report);
 

@@ -110,10 +110,27 @@ struct Ensemble {
   [[nodiscard]] bool solved() const { return verdict.state != EnsemblePlan::State::kUnsolved; }
 };
 
+// What people are shown of a migration. No decision reads it.
+struct MoveStory {
+  enum class Outcome : uint8_t { kOpen, kDone, kUndone, kRefused };
+  struct Step {
+    Nanos time = 0;
+    std::string message;
+  };
+
+  std::optional<Migration::Reason> reason;  // Absent if an earlier run of the core began it.
+  std::string why;
+  Nanos start_time = 0;
+  Nanos end_time = 0;
+  std::vector<Step> steps;  // The latest, oldest first.
+  Outcome outcome = Outcome::kOpen;
+};
+
 struct Move {
   Migration about;
   bool sent = false;
   std::string last_step;
+  MoveStory story;
 
   // Of the source.
   std::string name;
@@ -159,6 +176,7 @@ struct MoveState {
   std::set<std::pair<Nanos, std::string>> alarms;
 
   std::map<std::string, Move> moves;
+  std::deque<Move> ended;  // The latest, oldest first. No decision reads them.
   std::map<std::string, MoveRequest> requests;
   bool requests_stirred = false;
   std::optional<Clearing> clearing;

@@ -104,7 +104,7 @@ void HeedReport(const MoveContext& context, const MigrationReport& report) {
       if (!is_known) HeedRequest(context, report);
       return;
     case Step::kUnderWay:
-      return is_known ? RecordStep(context.books.state, known->second, report.message) : Restore(context, report);
+      return is_known ? RecordStep(context.books, known->second, report.message) : Restore(context, report);
     case Step::kDone:
     case Step::kUndone:
       return is_known ? Finish(context, known->second, report) : Withdraw(context, report.id);

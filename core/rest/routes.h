@@ -5,6 +5,7 @@
 
 #include "common/http_message.h"
 #include "common/json_writer.h"
+#include "core/rest/answers.h"
 #include "core/rest/history.h"
 #include "core/rest/partition_reader.h"
 
@@ -29,15 +30,5 @@ struct Route {
 // The patterns of the second kind follow "ws/v1/partition/*/".
 absl::Span<const Route> CoreRoutes();
 absl::Span<const Route> PartitionRoutes();
-
-inline HttpResponse JsonAnswer(std::string body, int status = 200) {
-  return {.status = status, .content_type = "application/json; charset=UTF-8", .body = std::move(body)};
-}
-
-inline HttpResponse ErrorAnswer(int status, absl::string_view message) {
-  JsonWriter json;
-  json.BeginObject().Key("status_code").Int(status).Key("message").String(message);
-  return JsonAnswer(json.Key("description").String(message).EndObject().Take(), status);
-}
 
 }  // namespace berth
