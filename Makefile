@@ -22,7 +22,7 @@ demo: build
 	@python3 e2e/demo.py $(if $(filter-out 0,$(KEEP)),--keep)
 
 test: packages
-	@tools/provide $(CONTROL_PLANE) kube-controller-manager kubectl grpcurl pytest >/dev/null
+	@tools/provide $(CONTROL_PLANE) kube-controller-manager kubectl grpcurl pytest chromium node_modules >/dev/null
 	@python3 tools/run_tests.py "$$(tools/provide pytest)"
 
 lint: packages

@@ -33,6 +33,8 @@ def test_keep_leaves_a_usable_cluster_until_it_is_stopped(tmp_path):
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         with direct.open(re.search(r"curl (\S+)", demo.log())[1]) as answer:
             assert b"gpu-1" in answer.read()
+        with direct.open(re.search(r"Web UI: +(\S+)", demo.log())[1]) as answer:
+            assert b"<title>Berth</title>" in answer.read()
         assert demo.terminate() == 0
         assert not kubeconfig.parent.exists()
     finally:

@@ -141,6 +141,15 @@ def test_pods_beyond_the_explained_ones_still_say_why(core):
     assert len(others) == 10 and all(f"needs {name[1:]}" in message for name, message in others)
 
 
+@pytest.mark.parametrize(("taken", "other_cpu", "short"), [((1, 2), "1", GPU), ((8, 0), "8", "cpu")])
+def test_nodes_without_gpus_do_not_decide_the_cause(core, taken, other_cpu, short):
+    nodes = [{"name": f"n{number}", "capacity": {"cpu": other_cpu}} for number in range(3)]
+    nodes.append({"name": "gpu", "capacity": {"cpu": "8", GPU: "2"}})
+    held = [ask("held", "", *taken, node="gpu")]
+    core.schedule({"nodes": nodes, "allocations": held, "asks": [ask("new", "", 4, 1)]})
+    assert column(core, "causes", "title") == [f"Not enough free {short}"]
+
+
 def test_each_run_of_an_id_is_kept(core):
     core.schedule({"nodes": [{"name": "n1", "capacity": {"cpu": "8"}}]})
     for cpu in (1, 2, 3):

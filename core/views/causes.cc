@@ -24,6 +24,35 @@ const Refusal& Decisive(const Refusals& refusals) {
   return *best;
 }
 
+// Of the nodes that would be large enough if they were empty, how many now lack the resource.
+uint32_t CountLacking(const Survey& survey, const Resources& request, const Refusal& refusal) {
+  const ResourceId resource = survey.FindResource(refusal.subject);
+  uint32_t count = 0;
+  for (const NodeRow& node : survey.nodes) {
+    count +=
+        std::ranges::all_of(request, [&](const Amount& need) { return node.capacity[need.resource] >= need.value; }) &&
+        node.capacity[resource] - node.Taken(resource) < refusal.needed;
+  }
+  return count;
+}
+
+// A node is refused for the first resource that it lacks, so nodes without GPUs would often outvote those with them.
+const Refusal& Scarcest(const Survey& survey, const WaitRow& wait, const Refusal& commonest) {
+  if (commonest.rule != Rule::kNodeResource || std::ranges::count(wait.refusals, commonest.rule, &Refusal::rule) == 1)
+    return commonest;
+  const Refusal* best = &commonest;
+  uint32_t most = 1;
+  for (const Refusal& refusal : wait.refusals) {
+    if (refusal.rule != Rule::kNodeResource) continue;
+    if (const uint32_t count = CountLacking(survey, survey.requests[survey.pods[wait.oldest].request], refusal);
+        count >= most) {
+      best = &refusal;
+      most = count;
+    }
+  }
+  return *best;
+}
+
 std::string HolderOf(const Refusal& refusal) {
   if (refusal.user.empty() && refusal.group.empty()) return "Queue " + refusal.queue;
   return absl::StrCat(refusal.user.empty() ? "Group " + refusal.group : "User " + refusal.user, " in ", refusal.queue);
@@ -109,10 +138,10 @@ std::string TitleOf(const Refusal& refusal) {
   return {};
 }
 
-CauseRow CauseFor(const WaitRow& wait) {
+CauseRow CauseFor(const Survey& survey, const WaitRow& wait) {
   if (!wait.explained) return {.id = "OTHER", .rule = "OTHER", .title = "Other causes"};
   if (wait.refusals.empty()) return {"TURN", "TURN", "Awaiting their turn", wait.message};
-  const Refusal& refusal = Decisive(wait.refusals);
+  const Refusal& refusal = Scarcest(survey, wait, Decisive(wait.refusals));
   const std::string& rule = v1::Refusal::Rule_Name(static_cast<v1::Refusal::Rule>(refusal.rule));
   const std::string title = TitleOf(refusal);
   return {absl::StrCat(rule, ":", title), rule, title, wait.message};
@@ -124,7 +153,7 @@ void GroupByCause(Survey& survey) {
   absl::flat_hash_map<std::string, uint32_t> positions;
   for (WaitRow& wait : survey.waits) {
     if (wait.explained) wait.message = DescribeRefusals(wait.refusals);
-    CauseRow cause = CauseFor(wait);
+    CauseRow cause = CauseFor(survey, wait);
     const auto [entry, added] = positions.try_emplace(cause.id, static_cast<uint32_t>(survey.causes.size()));
     if (added) survey.causes.push_back(std::move(cause));
     wait.cause = entry->second;

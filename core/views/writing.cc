@@ -58,8 +58,7 @@ std::vector<uint32_t> ChoosePage(const Call& call, std::vector<Ranked> rows, Ord
   const auto first = rows.begin() + static_cast<ptrdiff_t>(std::min<uint64_t>(offset, rows.size()));
   const auto last = rows.begin() + static_cast<ptrdiff_t>(std::min<uint64_t>(offset + limit, rows.size()));
   if (offset > 0) std::nth_element(rows.begin(), first, rows.end(), before);
-  std::nth_element(first, last, rows.end(), before);
-  std::sort(first, last, before);
+  std::partial_sort(first, last, rows.end(), before);
   std::vector<uint32_t> page;
   for (auto row = first; row != last; ++row) page.push_back(row->row);
   return page;

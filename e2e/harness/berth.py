@@ -5,7 +5,7 @@ import http.client
 import json
 import os
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -105,6 +105,14 @@ class Core(Server):
         answers = json_values(self.grpcurl(SCHEDULE, data="\n".join(map(json.dumps, updates))).stdout)
         kinds = ("placements", "waiting", "rejections", "plans")
         return {kind: [item for answer in answers for item in answer.get(kind, [])] for kind in kinds}
+
+    @contextlib.contextmanager
+    def stream(self, update: Json) -> Iterator[None]:
+        """Sends one update, and keeps its stream open as a shim would. It answers nothing."""
+        command = [str(program("grpcurl")), "-plaintext", "-d", "@", self.address, SCHEDULE]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True) as client:
+            print(json.dumps(update), file=client.stdin, flush=True)
+            yield
 
 
 class Shim(Server):
