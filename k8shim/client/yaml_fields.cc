@@ -1,6 +1,7 @@
 #include "k8shim/client/yaml_fields.h"
 
 #include <algorithm>
+#include <set>
 
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
@@ -44,9 +45,10 @@ std::string LineOf(const std::vector<YAML::Node>& layers, absl::string_view key)
 void WriteScalar(const YAML::Node& node, JsonWriter& json) {
   const std::string& text = node.Scalar();
   const bool plain = node.Tag() == "?";
-  if (plain && (text == "true" || text == "false")) {
-    json.Bool(text == "true");
-  } else if (int64_t whole = 0; plain && absl::SimpleAtoi(text, &whole)) {
+  // Kubernetes reads YAML 1.1, in which "yes" is true and 0644 is octal.
+  if (bool flag = false; plain && YAML::convert<bool>::decode(node, flag)) {
+    json.Bool(flag);
+  } else if (int64_t whole = 0; plain && YAML::convert<int64_t>::decode(node, whole)) {
     json.Int(whole);
   } else if (double real = 0; plain && absl::StrContains(text, '.') && absl::SimpleAtod(text, &real)) {
     json.Double(real);
@@ -58,9 +60,17 @@ void WriteScalar(const YAML::Node& node, JsonWriter& json) {
 bool WriteJson(const YAML::Node& node, int depth, int& nodes, JsonWriter& json) {
   if (depth > kMaxJsonDepth || ++nodes > kMaxJsonNodes) return false;
   if (node.IsMap()) {
+    std::vector<YAML::Node> layers;
+    AddLayers(node, layers);
+    if (layers.size() > kMaxLayers) return false;
+    std::set<std::string> written = {std::string(kMergeKey)};
     json.BeginObject();
-    for (const auto& field : node) {
-      if (!WriteJson(field.second, depth + 1, nodes, json.Key(field.first.Scalar()))) return false;
+    for (const YAML::Node& layer : layers) {
+      for (const auto& field : layer) {
+        if (written.contains(field.first.Scalar())) continue;
+        if (!WriteJson(field.second, depth + 1, nodes, json.Key(field.first.Scalar()))) return false;
+      }
+      for (const auto& field : layer) written.insert(field.first.Scalar());
     }
     json.EndObject();
   } else if (node.IsSequence()) {
