@@ -11,6 +11,7 @@
 #include "core/rpc/rpc_server.h"
 #include "core/views/views.h"
 #include "core/web/pages.h"
+#include "core/whatif/http_route.h"
 
 namespace berth {
 
@@ -83,6 +84,7 @@ int main(int argc, char** argv) {
       absl::GetFlag(FLAGS_http), [&](const berth::HttpRequest& request, const berth::HttpResponder& respond) {
         if (auto page = berth::web::AnswerPage(request)) return respond(*std::move(page));
         if (auto view = views.Answer(request)) return respond(*std::move(view));
+        if (berth::whatif::IsWhatIf(request)) return respond(berth::whatif::AnswerOverHttp((*rpc)->what_if(), request));
         respond(berth::AnswerRest((*rpc)->reader(), history, events, request));
       });
   if (!http.ok()) {

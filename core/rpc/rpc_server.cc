@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "berth/v1/query.grpc.pb.h"
 #include "berth/v1/scheduler.grpc.pb.h"
+#include "berth/v1/what_if.grpc.pb.h"
 #include "common/logging.h"
 #include "core/rpc/engine_thread.h"
 #include "core/rpc/queries.h"
@@ -52,6 +53,21 @@ class QueryService final : public v1::Query::Service {
   HostReader& reader_;
 };
 
+class WhatIfService final : public v1::WhatIf::Service {
+ public:
+  explicit WhatIfService(HostReader& reader) : desk_(reader) {}
+
+  grpc::Status Forecast(grpc::ServerContext* /*context*/, const v1::WhatIfQuestion* request,
+                        v1::WhatIfAnswer* response) override {
+    return ToGrpc(desk_.Ask(*request, *response));
+  }
+
+  whatif::Desk& desk() { return desk_; }
+
+ private:
+  whatif::Desk desk_;
+};
+
 using SiBase = si::v1::Scheduler::WithRawMethod_UpdateAllocation<si::v1::Scheduler::WithRawMethod_UpdateApplication<
     si::v1::Scheduler::WithRawMethod_UpdateNode<si::v1::Scheduler::Service>>>;
 
@@ -91,6 +107,7 @@ class Server final : public RpcServer {
         host_(host),
         engine_(host, builder.AddCompletionQueue()),
         queries_(engine_),
+        what_if_(engine_),
         events_(history),
         adapter_(host),
         si_(engine_, adapter_) {
@@ -98,11 +115,13 @@ class Server final : public RpcServer {
     Configure(builder);
     builder.AddListeningPort(address_.ToString(), grpc::InsecureServerCredentials(), &port);
     builder.RegisterService(&scheduler_).RegisterService(&queries_).RegisterService(&events_).RegisterService(&si_);
+    builder.RegisterService(&what_if_);
     server_ = builder.BuildAndStart();
     if (!server_) return;
     address_.port = static_cast<uint16_t>(port);
-    for (const char* service : {v1::Scheduler::service_full_name(), v1::Query::service_full_name(),
-                                v1::Events::service_full_name(), si::v1::Scheduler::service_full_name()}) {
+    for (const char* service :
+         {v1::Scheduler::service_full_name(), v1::Query::service_full_name(), v1::WhatIf::service_full_name(),
+          v1::Events::service_full_name(), si::v1::Scheduler::service_full_name()}) {
       server_->GetHealthCheckService()->SetServingStatus(service, true);
     }
     Listen(scheduler_, &ScheduleService::RequestSchedule,
@@ -127,6 +146,7 @@ class Server final : public RpcServer {
   [[nodiscard]] bool listening() const { return server_ != nullptr; }
   [[nodiscard]] const HostPort& address() const override { return address_; }
   HostReader& reader() override { return engine_; }
+  whatif::Desk& what_if() override { return what_if_.desk(); }
 
   void SetConfigFile(const std::shared_ptr<const Config>& file) override {
     engine_.Run([&](Nanos now) { host_.SetConfigFile(file, now); });
@@ -149,6 +169,7 @@ class Server final : public RpcServer {
   EngineThread engine_;
   ScheduleService scheduler_;
   QueryService queries_;
+  WhatIfService what_if_;
   events::GrpcService events_;
   SiAdapter adapter_;
   SiService si_;

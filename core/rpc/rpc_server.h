@@ -5,6 +5,7 @@
 #include "absl/status/statusor.h"
 #include "common/host_port.h"
 #include "core/host/host_reader.h"
+#include "core/whatif/desk.h"
 
 namespace berth {
 
@@ -21,6 +22,7 @@ class RpcServer {
   // With the real port, if 0 was asked for.
   [[nodiscard]] virtual const HostPort& address() const = 0;
   virtual HostReader& reader() = 0;
+  virtual whatif::Desk& what_if() = 0;
   // Returns once the new file governs the partitions. Safe on any thread but the engine's.
   virtual void SetConfigFile(const std::shared_ptr<const Config>& file) = 0;
 };
