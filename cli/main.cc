@@ -3,6 +3,7 @@
 
 #include "cli/commands/commands.h"
 #include "cli/dispatch.h"
+#include "cli/what_if/command.h"
 
 namespace berth::cli {
 namespace {
@@ -18,6 +19,7 @@ int Main(const std::vector<std::string>& words) {
           EventsCommand(),
           MigrateCommand(),
           ValidateCommand(),
+          WhatIfCommand(),
       },
       words);
   if (std::ferror(stdout) == 0) return code;

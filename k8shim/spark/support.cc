@@ -20,8 +20,9 @@ Support::Support(Shim& shim, Timers& timers, Options options)
       demands_(context_),
       capacity_marker_(context_),
       statistics_(context_, demands_),
-      dialect_(install_, reservations_,
-               [this](const Pod& driver) { return extender_ != nullptr && extender_->HasLapsed(driver); }) {
+      dialect_(
+          install_, [this](const Gang& gang) { return reservations_.Recall(gang); },
+          [this](const Pod& driver) { return extender_ != nullptr && extender_->HasLapsed(driver); }) {
   Gangs& gangs = context_.gangs;
   gangs.AddDialect(dialect_);
   gangs.AddObserver(reservations_);
