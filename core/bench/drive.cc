@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <deque>
 #include <mutex>
+#include <optional>
 #include <thread>
 
 #include "absl/flags/flag.h"
@@ -35,6 +36,8 @@ ABSL_FLAG(bool, churn, false,
           "Release every ask once it is placed, so that room is freed all the time, and add the node that waiting "
           "gangs want.");
 ABSL_FLAG(int, running, 0, "How many foreign allocations, with labels of their own, are on the nodes beforehand.");
+ABSL_FLAG(bool, turnover, false,
+          "Once all asks are placed, keep replacing the oldest by new ones, as fast as they are placed, until killed.");
 
 namespace berth {
 namespace {
@@ -191,6 +194,23 @@ std::deque<v1::Update> MakeSnapshot() {
   return updates;
 }
 
+// Keeps the cluster at its size, and a few messages' worth of asks under way so that the core is never idle.
+class Turnover {
+ public:
+  void Answer(const v1::Decisions& decisions, v1::Update& answer) {
+    for (const v1::Placement& placement : decisions.placements()) running_.push_back(placement.ask_id());
+    placed_ += decisions.placements_size();
+    for (; std::ssize(running_) > size_; running_.pop_front()) answer.add_releases(std::move(running_.front()));
+    while (placed_ >= size_ && asked_ < placed_ + (4 * kItemsPerMessage)) AddAsk(asked_++, answer);
+  }
+
+ private:
+  const int size_ = absl::GetFlag(FLAGS_asks);
+  int asked_ = size_;
+  int placed_ = 0;
+  std::deque<std::string> running_;
+};
+
 int Drive() {
   const std::deque<v1::Update> snapshot = MakeSnapshot();
   const auto stub =
@@ -219,6 +239,8 @@ int Drive() {
   });
 
   int placed = 0;
+  std::optional<Turnover> turnover;
+  if (absl::GetFlag(FLAGS_turnover)) turnover.emplace();
   for (v1::Decisions decisions; stream->Read(&decisions);) {
     v1::Update answer;
     for (const v1::Placement& placement : decisions.placements()) {
@@ -228,9 +250,11 @@ int Drive() {
       if (absl::GetFlag(FLAGS_churn)) answer.add_releases(placement.ask_id());
     }
     placed += decisions.placements_size();
+    if (turnover) turnover->Answer(decisions, answer);
     const std::scoped_lock lock(mutex);
     answers.push_back(std::move(answer));
-    finished |= placed == absl::GetFlag(FLAGS_asks) || decisions.waiting_size() + decisions.rejections_size() > 0;
+    finished |= (!turnover && placed == absl::GetFlag(FLAGS_asks)) ||
+                decisions.waiting_size() + decisions.rejections_size() > 0;
     changed.notify_one();
   }
   {

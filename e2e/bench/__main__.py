@@ -10,13 +10,14 @@ from bench.core_report import CORE_PARTS, measure_core
 from bench.drain_report import drain_targets, measure_drains
 from bench.idle import measure_idle
 from bench.migration import measure_migration
+from bench.observers import measure_observers
 from bench.preemption_report import measure_preemption
 from bench.rules import BACKLOGS
 from bench.sizes import Sizes
 from bench.solver_report import measure_solver
 from bench.targets import show_targets
 
-PARTS = [*CONTENDERS, *CORE_PARTS, "preemption", "migration", "idle", "solver"]
+PARTS = [*CONTENDERS, *CORE_PARTS, "preemption", "migration", "idle", "observers", "solver"]
 
 
 def part(text: str) -> str:
@@ -53,6 +54,8 @@ def main() -> int:
         targets.append(measure_migration())
     if "idle" in parts:
         targets += measure_idle(sizes)
+    if "observers" in parts:
+        targets.append(measure_observers(sizes))
     if "solver" in parts:
         targets += measure_solver()
     show_targets(targets)
