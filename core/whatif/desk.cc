@@ -1,10 +1,10 @@
 #include "core/whatif/desk.h"
 
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <chrono>
 #include <future>
+#include <tuple>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
@@ -27,7 +27,7 @@ auto AtLowPriority(Work work) {
   constexpr int kNiceness = 10;
   return std::async(std::launch::async,
                     [&] {
-                      setpriority(PRIO_PROCESS, gettid(), kNiceness);
+                      std::ignore = nice(kNiceness);  // On Linux, of this thread alone.
                       return work();
                     })
       .get();
