@@ -107,7 +107,7 @@ class Viewers:
                 self._show(connection, page)
                 self._streams.append(held)
                 while not self._stopping.is_set():
-                    with contextlib.suppress(http.client.IncompleteRead):
+                    with contextlib.suppress(http.client.IncompleteRead, ConnectionResetError):
                         if lines.readline():
                             self._show(connection, page)
                             continue
