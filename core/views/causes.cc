@@ -37,7 +37,7 @@ uint32_t CountLacking(const Survey& survey, const Resources& request, const Refu
 }
 
 // A node is refused for the first resource that it lacks, so nodes without GPUs would often outvote those with them.
-const Refusal& Scarcest(const Survey& survey, const WaitRow& wait, const Refusal& commonest) {
+Refusal Scarcest(const Survey& survey, const WaitRow& wait, const Refusal& commonest) {
   if (commonest.rule != Rule::kNodeResource || std::ranges::count(wait.refusals, commonest.rule, &Refusal::rule) == 1)
     return commonest;
   const Refusal* best = &commonest;
@@ -141,7 +141,7 @@ std::string TitleOf(const Refusal& refusal) {
 CauseRow CauseFor(const Survey& survey, const WaitRow& wait) {
   if (!wait.explained) return {.id = "OTHER", .rule = "OTHER", .title = "Other causes"};
   if (wait.refusals.empty()) return {"TURN", "TURN", "Awaiting their turn", wait.message};
-  const Refusal& refusal = Scarcest(survey, wait, Decisive(wait.refusals));
+  const Refusal refusal = Scarcest(survey, wait, Decisive(wait.refusals));
   const std::string& rule = v1::Refusal::Rule_Name(static_cast<v1::Refusal::Rule>(refusal.rule));
   const std::string title = TitleOf(refusal);
   return {absl::StrCat(rule, ":", title), rule, title, wait.message};
