@@ -174,3 +174,22 @@ def test_the_stream_tells_of_a_change_and_does_not_hold_up_the_end(core):
         core.schedule({"nodes": [{"name": "n1"}]})
         wait_for("a later change", lambda: json.loads(lines.readline())["changed"] > first["changed"])
         assert core.terminate() == 0
+
+
+def test_a_migration_keeps_its_story_when_the_shim_reconnects(core):
+    nodes = [{"name": name, "capacity": {"cpu": "4"}} for name in ("n1", "n2")]
+    source = ask("web", "shop", 1, node="n1", mobility={"movable": True, "owner": "web"})
+    scene = {"nodes": nodes, "applications": [{"id": "shop"}], "allocations": [source], "snapshot_complete": True}
+    move = {"id": "m", "allocation_id": source["id"], "from": "n1", "to": "n2"}
+
+    def reconnect(epoch, reports, *later):
+        core.schedule({"hello": {"epoch": epoch}, **scene, "migration_reports": reports}, *later)
+        (found,) = core.rest(VIEWS + "migrations")["items"]
+        return found["state"], found.get("reason"), [phase.get("phase") for phase in found["phases"]]
+
+    evicting = {**move, "step": "UNDER_WAY", "message": "Evicting: It is asked to go."}
+    assert reconnect(1, [move]) == ("UnderWay", "Requested", [])
+    assert reconnect(2, []) == ("Interrupted", "Requested", [])
+    assert reconnect(3, [evicting]) == ("UnderWay", "Requested", ["Evicting"])
+    undone = {"migration_reports": [{**move, "step": "UNDONE", "message": "It took too long: 5m."}]}
+    assert reconnect(4, [evicting], undone) == ("Undone", "Requested", ["Evicting", None])

@@ -31,7 +31,7 @@ uint32_t CountLacking(const Survey& survey, const Resources& request, const Refu
   for (const NodeRow& node : survey.nodes) {
     count +=
         std::ranges::all_of(request, [&](const Amount& need) { return node.capacity[need.resource] >= need.value; }) &&
-        node.capacity[resource] - node.Taken(resource) < refusal.needed;
+        node.Free(resource) < refusal.needed;
   }
   return count;
 }

@@ -33,10 +33,6 @@ std::vector<uint32_t> FilterNodes(const Call& call) {
   return rows;
 }
 
-Sum Free(const NodeRow& node, ResourceId resource) {
-  return std::max<Sum>(node.capacity[resource] - node.Taken(resource), 0);
-}
-
 // Negative without the resource.
 double LoadOf(const NodeRow& node, ResourceId resource) {
   return node.capacity[resource] == 0 ? -1 : Ratio(node.Taken(resource), node.capacity[resource]);
@@ -45,9 +41,7 @@ double LoadOf(const NodeRow& node, ResourceId resource) {
 void Write(JsonWriter& json, const Survey& survey, const NodeRow& node) {
   json.Key("name").String(node.name).Key("state").String(kStates[node.cordoned ? 1 : 0]).Key("pods").Int(node.pods);
   Totals free;
-  for (const Totals::Entry& entry : node.capacity) {
-    if (const Sum room = Free(node, entry.resource); room > 0) free.Add(entry.resource, room);
-  }
+  node.AddFreeTo(free);
   WriteAmounts(json, "capacity", survey, node.capacity);
   WriteAmounts(json, "used", survey, node.use.used);
   WriteAmounts(json, "reserved", survey, node.use.reserved);
@@ -65,7 +59,7 @@ absl::Status WriteNodes(const Call& call) {
   std::vector<Ranked> rows;
   for (const uint32_t row : FilterNodes(call)) {
     const NodeRow& node = survey.nodes[row];
-    const double keys[] = {0, LoadOf(node, resource), Ratio(Free(node, resource), 1), Ratio(node.capacity[resource], 1),
+    const double keys[] = {0, LoadOf(node, resource), Ratio(node.Free(resource), 1), Ratio(node.capacity[resource], 1),
                            static_cast<double>(node.pods)};
     rows.push_back({keys[sort], node.name, row});
   }

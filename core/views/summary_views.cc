@@ -19,6 +19,7 @@ absl::Status WriteOverview(const Call& call) {
   WriteUse(json, survey, survey.use);
   WriteAmounts(json, "foreign", survey, survey.foreign);
   WriteAmounts(json, "static", survey, survey.statics);
+  WriteAmounts(json.Key("victims").Int(survey.victims), "free", survey, survey.free);
   return absl::OkStatus();
 }
 

@@ -32,6 +32,7 @@ void CountPods(Survey& survey) {
     const PodRow& pod = survey.pods[at];
     const Resources& request = survey.requests[pod.request];
     if (pod.node != kNoRow) CountOnNode(pod, request, survey.nodes[pod.node]);
+    if (pod.state == PodState::kVictim) ++survey.victims;
     if (pod.kind >= PodKind::kForeign) continue;
     ++survey.pods_by_state[static_cast<size_t>(pod.state)];
     if (pod.application == kNoRow) {
@@ -57,6 +58,7 @@ void CountNodes(Survey& survey) {
     AddTo(survey.capacity, node.capacity);
     AddTo(survey.foreign, node.foreign);
     AddTo(survey.statics, node.statics);
+    node.AddFreeTo(survey.free);
   }
   std::ranges::sort(survey.nodes_by_name, [&](uint32_t left, uint32_t right) {
     return CompareNames(survey.nodes[left].name, survey.nodes[right].name) < 0;
@@ -108,6 +110,12 @@ void Use::Add(const Use& more) {
   AddTo(pending, more.pending);
   pods += more.pods;
   waiting_pods += more.waiting_pods;
+}
+
+void NodeRow::AddFreeTo(Totals& sums) const {
+  for (const Totals::Entry& entry : capacity) {
+    if (const Sum room = Free(entry.resource); room > 0) sums.Add(entry.resource, room);
+  }
 }
 
 void AddUp(Survey& survey) {

@@ -1,6 +1,7 @@
 // One reading of a partition, which every view shares. It refers to nothing in the engine, and never changes.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -76,9 +77,13 @@ struct NodeRow {
   Totals statics;
   uint32_t pods = 0;  // Of every kind but reservations.
 
+  // A reservation may be for room that other pods have yet to leave, so it overfills nothing.
   [[nodiscard]] Sum Taken(ResourceId resource) const {
-    return use.used[resource] + use.reserved[resource] + foreign[resource] + statics[resource];
+    const Sum held = use.used[resource] + foreign[resource] + statics[resource];
+    return std::max(held, std::min(held + use.reserved[resource], capacity[resource]));
   }
+  [[nodiscard]] Sum Free(ResourceId resource) const { return std::max<Sum>(capacity[resource] - Taken(resource), 0); }
+  void AddFreeTo(Totals& sums) const;
 };
 
 struct ApplicationRow {
@@ -159,6 +164,8 @@ struct Survey {
   Use use;
   Totals foreign;
   Totals statics;
+  Totals free;
+  uint32_t victims = 0;  // Foreign ones too.
   uint32_t active_applications = 0;
   uint32_t pods_by_state[std::size(kPodStates)] = {};
 

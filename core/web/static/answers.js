@@ -4,10 +4,11 @@
  * @typedef {Record<string, number>} Amounts
  * @typedef {{used: Amounts, reserved: Amounts, pending: Amounts}} Use
  * @typedef {Use & {pods: number, waitingPods: number}} PodsAndUse
- * @typedef {{capacity: Amounts, used: Amounts, reserved: Amounts, foreign: Amounts, static: Amounts}} Room
+ * @typedef {{capacity: Amounts, used: Amounts, reserved: Amounts, foreign: Amounts, static: Amounts,
+ *   free: Amounts}} Room
  *
  * @typedef {Use & Room & {partition: string, shimConnected: boolean, dryRun: boolean, configProblem?: string,
- *   nodes: number, applications: number, pods: Record<string, number>, resources: string[]}} Overview
+ *   nodes: number, applications: number, pods: Record<string, number>, victims: number, resources: string[]}} Overview
  * @typedef {{time: number, capacity: number, allocated: number, foreign: number, pending: number}} UsagePoint
  * @typedef {{id: string, title: string, message?: string, pods: number, applications: number, request: Amounts,
  *   oldest?: number}} Cause
@@ -15,7 +16,7 @@
  * @typedef {PodsAndUse & {name: string, depth: number, leaf: boolean, dynamic: boolean, draining: boolean,
  *   applications: number, maxApplications?: number, guaranteed: Amounts, max: Amounts}} Queue
  *
- * @typedef {Room & {name: string, state: string, pods: number, free: Amounts}} ClusterNode
+ * @typedef {Room & {name: string, state: string, pods: number}} ClusterNode
  * @typedef {{labels: Record<string, string>, taints: {key: string, value?: string, effect: string}[]}} NodeDetails
  * @typedef {{names: string[], loads: (number | null)[], cordoned: number[]}} NodeMap
  *

@@ -47,7 +47,7 @@ export function drawBanners(route, { overview, outage, updated }) {
     return [updated !== undefined && banner("bad", "The core cannot be reached.", `${outage} ${shown} Trying again.`)];
   }
   if (!overview) return [];
-  const plan = `place ${plural(overview.pods.Placed + overview.pods.Reserved, "pod")} and evict ${overview.pods.Victim}`;
+  const plan = `place ${plural(overview.pods.Placed + overview.pods.Reserved, "pod")} and evict ${overview.victims}`;
   return [
     overview.dryRun &&
       banner(

@@ -60,7 +60,7 @@ function resourceTile({ route, overview, resource }, name) {
       muted(`${quantity(name, taken)} of ${quantity(name, capacity)}`),
     ),
     roomBar(overview, name),
-    aside(`${quantity(name, Math.max(capacity - taken, 0))} free · ${quantity(name, pending)} pending`),
+    aside(`${quantity(name, amountOf(overview.free, name))} free · ${quantity(name, pending)} pending`),
   );
 }
 

@@ -64,7 +64,15 @@ export function stackedBar(resource, parts, { scale, track = scale, marks = [] }
 }
 
 /** @type {(room: Room, resource: string) => number} */
-export const takenOf = (room, resource) => ROOM_KINDS.reduce((sum, kind) => sum + amountOf(room[kind], resource), 0);
+const heldOf = (room, resource) =>
+  [room.used, room.foreign, room.static].reduce((sum, all) => sum + amountOf(all, resource), 0);
+
+/**
+ * Room that is reserved before its pods have left counts once.
+ * @type {(room: Room, resource: string) => number}
+ */
+export const takenOf = (room, resource) =>
+  Math.max(heldOf(room, resource), amountOf(room.capacity, resource) - amountOf(room.free, resource));
 
 /**
  * Of a node or the cluster.
@@ -73,9 +81,10 @@ export const takenOf = (room, resource) => ROOM_KINDS.reduce((sum, kind) => sum 
 export function roomBar(room, resource) {
   const capacity = amountOf(room.capacity, resource);
   const taken = takenOf(room, resource);
+  const reserved = taken - heldOf(room, resource);
   return stackedBar(
     resource,
-    ROOM_KINDS.map((kind) => [kind, amountOf(room[kind], resource)]),
+    ROOM_KINDS.map((kind) => [kind, kind === "reserved" ? reserved : amountOf(room[kind], resource)]),
     {
       scale: Math.max(capacity, taken),
       marks: taken > capacity ? [["capacity", capacity]] : [],

@@ -20,7 +20,7 @@ export const KIND_OPTIONS = [
 const DRY_RUN_LABELS = new Map([
   ["Placed", "Would place"],
   ["Victim", "Would evict"],
-  ["Moving", "Would move"],
+  ["Reserved", "Would place later"],
 ]);
 
 /** @param {Pod} pod */
