@@ -19,9 +19,10 @@ class Auditor:
         self._api = api
         self._nodes = {node["metadata"]["name"]: node for node in api.items(NODES)}
         self._bound: dict[str, Json] = {}
+        self._lists = 0
 
     def __enter__(self) -> Self:
-        self._watcher = Watcher(self._api, PODS, self._handle, field_selector="spec.nodeName!=")
+        self._watcher = Watcher(self._api, PODS, self._handle, field_selector="spec.nodeName!=", on_list=self._forget)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -33,13 +34,18 @@ class Auditor:
             if not self._progress.wait_for(lambda: len(self.audited) >= count, TIMEOUT):
                 raise TimeoutError(f"saw {len(self.audited)} bindings, and waited for {count}")
 
+    def _forget(self) -> None:
+        self._bound.clear()
+        self._lists += 1
+
     def _handle(self, event: str, pod: Json) -> None:
         uid, name = pod["metadata"]["uid"], pod["metadata"]["name"]
         if event == "DELETED":
             self._bound.pop(uid, None)
             return
         self._bound[uid] = pod
-        if event == "ADDED" and books.is_ours(pod):
+        # A later list holds the bindings that the watch has missed.
+        if (event == "ADDED" or (event == "LISTED" and self._lists > 1)) and books.is_ours(pod):
             node = pod["spec"]["nodeName"]
             room = books.free_room(self._nodes[node], self._bound.values())
             if any(room.get(resource, 0) < 0 for resource in books.cost(pod)):

@@ -4,7 +4,7 @@ import contextlib
 import json
 import ssl
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from http.client import HTTPResponse
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Self
@@ -56,6 +56,7 @@ class Gateway(ThreadingHTTPServer):
         self.binding_answers = Gate()  # After it has carried them out.
         self.events = {"pods": Gate(), "nodes": Gate()}
         self.binding_faults: list[str] = []  # For the next bindings: one of _REFUSALS, or "lose answer".
+        self.faults: list[str] = []  # The same for the next requests of any kind.
         self.bindings_seen: list[tuple[str, str, str]] = []  # The pod's name and UID, and the node.
         self.expiries = 0
         self.throttle_reads = False
@@ -90,6 +91,13 @@ def _status(code: int, reason: str) -> dict[str, object]:
     }
 
 
+def _take(faults: list[str]) -> str | None:
+    try:
+        return faults.pop(0)
+    except IndexError:
+        return None
+
+
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
@@ -111,12 +119,14 @@ class _Handler(BaseHTTPRequestHandler):
         elif self.server.throttle_reads and self.command == "GET":
             self._answer(429, json.dumps(_status(429, "TooManyRequests")).encode())
         elif "watch" in parse_qs(url.query):
-            self._watch(url.path.rpartition("/")[2])
+            if fault := _take(self.server.faults):
+                self._pass_on(body, fault)
+            else:
+                self._watch(url.path.rpartition("/")[2])
         else:
-            with self._forward(body) as response:
-                self._answer(response.status, response.read())
+            self._pass_on(body, _take(self.server.faults))
 
-    do_PATCH = do_POST = do_PUT = do_GET
+    do_DELETE = do_PATCH = do_POST = do_PUT = do_GET
 
     @contextlib.contextmanager
     def _forward(self, body: bytes) -> Iterator[HTTPResponse]:
@@ -139,16 +149,16 @@ class _Handler(BaseHTTPRequestHandler):
         name = binding["metadata"]["name"]
         self.server.bindings_seen.append((name, binding["metadata"].get("uid", ""), binding["target"]["name"]))
         self.server.bindings.go_through(name)
-        try:
-            fault = self.server.binding_faults.pop(0)
-        except IndexError:
-            fault = None
+        fault = _take(self.server.binding_faults) or _take(self.server.faults)
+        self._pass_on(body, fault, lambda: self.server.binding_answers.go_through(name))
+
+    def _pass_on(self, body: bytes, fault: str | None, before_answer: Callable[[], None] = lambda: None) -> None:
         if fault in _REFUSALS:
             code, reason = _REFUSALS[fault]
             self._answer(code, json.dumps(_status(code, reason)).encode())
             return
         with self._forward(body) as response:
-            self.server.binding_answers.go_through(name)
+            before_answer()
             if fault == "lose answer":
                 self.close_connection = True
             else:

@@ -1,4 +1,4 @@
-"""A TCP relay before the API server, which leaves TLS and HTTP/2 as they are and can stall connections."""
+"""A TCP relay before the API server, which leaves TLS and HTTP/2 as they are and can stall or cut connections."""
 
 import contextlib
 import select
@@ -23,6 +23,7 @@ class Relay(socketserver.ThreadingTCPServer):
         self.tunnel = tunnel
         self.tunnel_requests: list[str] = []
         self.stalls = 0
+        self.connections: set[socket.socket] = set()
 
     def __enter__(self) -> Self:
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
@@ -36,12 +37,23 @@ class Relay(socketserver.ThreadingTCPServer):
         """Every open connection carries nothing more, until one of its ends closes it. New ones work."""
         self.stalls += 1
 
+    def cut(self) -> None:
+        """Closes every open connection."""
+        for connection in list(self.connections):
+            with contextlib.suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)
+
 
 class _Handler(socketserver.StreamRequestHandler):
     disable_nagle_algorithm = True
     server: Relay
 
+    def finish(self) -> None:
+        self.server.connections.discard(self.connection)
+        super().finish()
+
     def handle(self) -> None:
+        self.server.connections.add(self.connection)
         stalls = self.server.stalls
         with contextlib.suppress(OSError), socket.create_connection(self.server.target) as upstream:
             upstream.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

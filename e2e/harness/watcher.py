@@ -12,11 +12,19 @@ from harness.api import CONNECTION_ERRORS, Api, ApiError, Json
 class Watcher:
     """Calls `handle(type, object)` in order: with "LISTED" for what exists, then with the watch's events.
 
-    After an error it lists again, and deletions in between are not reported.
+    After an error it lists again, and deletions in between are not reported. `on_list` precedes each list's items.
     """
 
-    def __init__(self, api: Api, path: str, handle: Callable[[str, Json], None], field_selector: str = "") -> None:
+    def __init__(
+        self,
+        api: Api,
+        path: str,
+        handle: Callable[[str, Json], None],
+        field_selector: str = "",
+        on_list: Callable[[], None] = lambda: None,
+    ) -> None:
         self._api = api
+        self._on_list = on_list
         self._path = f"{path}?fieldSelector={field_selector}"
         self._handle = handle
         self._stopping = threading.Event()
@@ -36,6 +44,7 @@ class Watcher:
 
     def _list(self) -> str:
         listed = self._api.get(self._path)
+        self._on_list()
         for item in listed["items"]:
             self._handle("LISTED", item)
         return str(listed["metadata"]["resourceVersion"])
