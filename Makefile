@@ -11,7 +11,7 @@ BUILD_PACKAGES := g++ pkgconf protobuf-compiler protobuf-compiler-grpc libabsl-d
 BUILD_PACKAGES += libgmock-dev libgtest-dev
 CONTROL_PLANE := python3 openssl etcd kube-apiserver
 
-.PHONY: build demo test lint format bench packages
+.PHONY: build demo test lint format bench fuzz packages
 .NOTPARALLEL:
 
 build: packages
@@ -35,6 +35,9 @@ bench: packages
 	@tools/run-bazel build $(BINARIES) $(BENCH_BINARIES)
 	@tools/provide $(CONTROL_PLANE) >/dev/null
 	@PYTHONPATH=e2e python3 -m bench $(ARGS)
+
+fuzz: packages
+	@tools/fuzz $(or $(DURATION),60) $(FUZZERS)
 
 packages:
 	@tools/install-packages $(BUILD_PACKAGES)

@@ -7,6 +7,9 @@
 #include "common/logging.h"
 #include "common/stop_signals.h"
 #include "core/config/config_file.h"
+#include "core/journal/limit.h"
+#include "core/journal/recorder.h"
+#include "core/replay/command.h"
 #include "core/rest/rest_api.h"
 #include "core/rpc/rpc_server.h"
 #include "core/views/views.h"
@@ -45,10 +48,20 @@ ABSL_FLAG(absl::Duration, gang_hold_after, absl::Nanoseconds(berth::PartitionOpt
           "The age from which a refused gang may hold room as it frees, so that smaller work cannot starve it.");
 ABSL_FLAG(uint32_t, max_concurrent_moves, berth::PartitionOptions().max_concurrent_moves,
           "How many migrations may be under way at once in each partition. Zero means that nothing is moved.");
+ABSL_FLAG(std::string, record, "", "A directory in which to keep a journal of all inputs and decisions.");
+ABSL_FLAG(berth::journal::Limit, record_limit, {}, "The most that the journal may take. Its oldest part goes first.");
+ABSL_FLAG(std::string, replay, "",
+          "Serve nothing, but check that the decisions in this directory's journal are made again. With --config, "
+          "report how waits, use and evictions would have changed under that file.");
 
 int main(int argc, char** argv) {
   berth::ParseFlagsOrExit(argc, argv, "berth-core runs Berth's queues and placement for the shims that connect to it.");
   berth::InitLogging("berth-core");
+  if (const std::string directory = absl::GetFlag(FLAGS_replay); !directory.empty()) {
+    if (absl::GetFlag(FLAGS_record).empty()) return berth::replay::RunCommand(directory, absl::GetFlag(FLAGS_config));
+    berth::LogError("--replay and --record exclude each other");
+    return 2;
+  }
   berth::StopSignals signals;
 
   const absl::Duration finished_age = absl::GetFlag(FLAGS_finished_application_age);
@@ -56,13 +69,22 @@ int main(int argc, char** argv) {
     berth::LogError("--finished-application-age must not be negative");
     return 2;
   }
+  absl::StatusOr<std::unique_ptr<berth::journal::Recorder>> journal = nullptr;
+  if (const std::string directory = absl::GetFlag(FLAGS_record); !directory.empty()) {
+    journal = berth::journal::Recorder::Start(directory, absl::GetFlag(FLAGS_record_limit).bytes,
+                                              absl::ToUnixNanos(absl::Now()));
+  }
+  if (!journal.ok()) {
+    berth::LogError("--record: %s", journal.status().message());
+    return 1;
+  }
   berth::events::Service events;
   berth::Host host({.node_policy = absl::GetFlag(FLAGS_node_order),
                     .finished_age = absl::ToInt64Nanoseconds(finished_age),
                     .finished_count = absl::GetFlag(FLAGS_finished_application_count),
                     .gang_hold_after = absl::ToInt64Nanoseconds(absl::GetFlag(FLAGS_gang_hold_after)),
                     .max_concurrent_moves = absl::GetFlag(FLAGS_max_concurrent_moves)},
-                   &events);
+                   &events, journal->get());
   absl::StatusOr<std::unique_ptr<berth::ConfigFile>> opened = nullptr;
   if (const std::string path = absl::GetFlag(FLAGS_config); !path.empty()) opened = berth::ConfigFile::Open(path);
   if (!opened.ok()) {

@@ -56,6 +56,37 @@ def berth_thread_test(name, deps = [], **kwargs):
         size = "small",
     )
 
+def berth_fuzzer(name, deps, **kwargs):
+    """From `name`_fuzzer.cc: a libFuzzer program for `make fuzz`, and a test that runs the inputs in corpus/`name`.
+
+    Args:
+      name: What it fuzzes.
+      deps: Libraries.
+      **kwargs: As for cc_library.
+    """
+    berth_library(
+        name = name + "_fuzz_target",
+        testonly = True,
+        srcs = [name + "_fuzzer.cc"],
+        alwayslink = True,
+        deps = deps + ["//common:check", "//common/fuzzing:target"],
+        **kwargs
+    )
+    cc_binary(
+        name = name + "_fuzzer",
+        testonly = True,
+        linkopts = ["-fsanitize=fuzzer"],
+        tags = ["manual"],
+        deps = [name + "_fuzz_target"],
+    )
+    cc_test(
+        name = name + "_corpus_test",
+        args = ["{}/corpus/{}".format(native.package_name(), name)],
+        data = native.glob(["corpus/{}/*".format(name)], allow_empty = False),
+        size = "small",
+        deps = [name + "_fuzz_target", "//common/fuzzing:run_corpus"],
+    )
+
 def berth_proto(name, src, imports = [], deps = [], service = False):
     """Generates `name` (messages) and, for a service, `name`_grpc. Include them as "berth/v1/x.pb.h".
 

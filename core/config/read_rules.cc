@@ -1,7 +1,5 @@
 #include "core/config/read_rules.h"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
@@ -9,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "core/config/name_filter.h"
 #include "core/config/names.h"
 
 namespace berth {
@@ -16,22 +15,14 @@ namespace {
 
 using Kind = PlacementRule::Kind;
 
-constexpr int64_t kExpressionMemory = 256 << 10;
-
 void ReadExpression(const Field& field, NameFilter& filter) {
   if (field.text().size() > kMaxExpressionLength) {
     return field.Fail(absl::StrCat("the expression is longer than ", kMaxExpressionLength, " characters"));
   }
   filter.expression = std::string(field.text());
-  RE2::Options options(RE2::Quiet);
-  options.set_max_mem(kExpressionMemory);
-  auto compiled = std::make_shared<const RE2>(filter.expression, options);
-  if (!compiled->ok()) {
-    return field.Fail(absl::StrCat(Quoted(field.text()), " is not a regular expression: ", Excerpt(compiled->error())));
+  if (const absl::Status compiled = CompileExpression(filter); !compiled.ok()) {
+    field.Fail(absl::StrCat(Quoted(field.text()), " is not a regular expression: ", Excerpt(compiled.message())));
   }
-  filter.matches_expression = [compiled](absl::string_view name) {
-    return RE2::PartialMatch(re2::StringPiece(name.data(), name.size()), *compiled);
-  };
 }
 
 NameFilter ReadNameFilter(const Field& field, bool (*is_name)(absl::string_view)) {

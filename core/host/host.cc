@@ -4,14 +4,28 @@
 
 #include "absl/strings/str_cat.h"
 #include "core/history/narration.h"
+#include "core/journal/image.h"
+#include "core/journal/recorder.h"
 
 namespace berth {
 
 using events::Change;
 using events::Detail;
 
+namespace {
+
+// For a call after which no decisions are taken.
+void RecordAlone(journal::Recorder* journal, const journal::Call& call) {
+  if (journal == nullptr) return;
+  journal->Begin(call);
+  journal->End({});
+}
+
+}  // namespace
+
 void Host::Flush(Hosted& hosted, Nanos now) {
   Decisions decisions = hosted.partition.TakeDecisions();
+  if (journal_ != nullptr) journal_->End(decisions);
   Narrate(hosted.partition.state(), decisions);
   if (recording_) history_->Submit(now, hosted.name, std::move(decisions.events));
   if (hosted.peer != nullptr) hosted.peer->Send(std::move(decisions));
@@ -22,6 +36,9 @@ void Host::Synchronize(Hosted& hosted, Nanos now) {
   const std::string problem = hosted.sources.Problem();
   if (state.config == hosted.sources.PartitionPart() && state.config_problem == problem) return;
   Note(hosted, Change::kSet, Detail::kConfiguration, problem.empty() ? "applied" : "none is valid: " + problem, now);
+  if (journal_ != nullptr) {
+    journal_->Begin({hosted.name, now, journal::Configured{hosted.sources.PartitionPart(), problem}});
+  }
   hosted.partition.Configure(hosted.sources.PartitionPart(), problem, now);
   Flush(hosted, now);
 }
@@ -55,6 +72,7 @@ Host::Hosted* Host::FindOrAdd(const std::string& name, Nanos now) {
   Hosted& hosted =
       partitions_.emplace(name, Hosted{Partition(options_), ConfigSources(name), nullptr, now, name}).first->second;
   hosted.partition.SetRecording(recording_);
+  RecordAlone(journal_, {name, now, journal::Created{options_}});
   Note(hosted, Change::kAdd, Detail::kNone, "", now);
   hosted.sources.SetFile(file_);
   Synchronize(hosted, now);
@@ -79,6 +97,7 @@ absl::Status Host::Attach(const std::string& name, const Session& session, Peer&
   if (const absl::Status opened = hosted->partition.Open(session); !opened.ok()) {
     return {opened.code(), absl::StrCat("partition ", name, ": ", opened.message())};
   }
+  RecordAlone(journal_, {name, now, journal::Opened{session}});
   if (hosted->partition.in_snapshot()) {
     Note(*hosted, Change::kAdd, Detail::kShim, absl::StrCat("epoch ", session.epoch), now);
     hosted->sources.BeginSnapshot();
@@ -97,6 +116,7 @@ void Host::Detach(const std::string& name, const Peer& peer) {
   if (found == partitions_.end() || found->second.peer != &peer) return;
   found->second.peer = nullptr;
   found->second.partition.Close();
+  RecordAlone(journal_, {name, now_, journal::Closed{}});
   if (const uint64_t epoch = found->second.partition.session().epoch; epoch != 0) {
     Note(found->second, Change::kRemove, Detail::kShim, absl::StrCat("epoch ", epoch), now_);
   }
@@ -121,16 +141,33 @@ void Host::Apply(const std::string& name, Batch batch, Nanos now) {
     Note(hosted, Change::kSet, Detail::kShim, "snapshot complete", now);
     Synchronize(hosted, now);
   }
-  hosted.partition.Apply(std::move(batch), now);
+  journal::Call call{name, now, journal::Applied{std::move(batch)}};
+  if (journal_ != nullptr) journal_->Begin(call);
+  hosted.partition.Apply(std::move(std::get<journal::Applied>(call.input).batch), now);
   Flush(hosted, now);
+}
+
+// A search cannot be saved. So a segment waits for a time without one, and restarts those that take too long.
+void Host::BeginSegmentIfDue(Nanos now) {
+  const uint64_t due = journal_ == nullptr ? 0 : journal_->SegmentsDue();
+  const auto searches = [](const auto& each) { return journal::IsSearching(each.second.partition); };
+  if (due == 0 || (due == 1 && std::ranges::any_of(partitions_, searches))) return;
+  journal::Recorder::Partitions copies;
+  for (auto& [name, hosted] : partitions_) {
+    hosted.partition.RestartSearches();
+    copies.emplace(name, hosted.partition);
+  }
+  journal_->BeginSegment(std::move(copies), now);
 }
 
 Nanos Host::Work(Nanos now) {
   now_ = now;
+  BeginSegmentIfDue(now);
   Nanos next = kNever;
   for (auto& [name, hosted] : partitions_) {
     if (hosted.peer != nullptr && !hosted.peer->CanSend()) continue;
     if (hosted.partition.HasWork(now)) {
+      if (journal_ != nullptr) journal_->Begin({name, now, journal::Worked{}});
       hosted.partition.Work(now);
       Flush(hosted, now);
     }

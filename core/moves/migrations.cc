@@ -88,7 +88,8 @@ void ResumeStory(const MoveContext& context, Move& move) {
 
 void KeepRefused(const MoveContext& context, const Migration& answer) {
   const State& state = context.books.state;
-  Move move{.about = answer, .story = {.reason = answer.reason, .why = answer.message, .start_time = context.books.now}};
+  Move move{.about = answer,
+            .story = {.reason = answer.reason, .why = answer.message, .start_time = context.books.now}};
   if (const TaskId source = state.tasks.Find(answer.allocation)) {
     NameSource(state, state.tasks[source], move);
     if (const NodeId node = state.tasks[source].node) move.about.from = state.nodes[node].name;

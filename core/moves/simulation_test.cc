@@ -6,6 +6,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "core/journal/image.h"
 #include "core/moves/test_shim.h"
 
 namespace berth {
@@ -49,6 +50,11 @@ class Simulation {
       default:
         return shim_.Pass(Below(3) == 0 ? 20 * kSecond : kSecond);
     }
+  }
+
+  void ContinueFromSavedState() {
+    Partition& partition = shim_.cluster.partition;
+    partition = journal::LoadImage(journal::SaveImage(partition)).value();
   }
 
   void CheckAtRest() {
@@ -151,7 +157,10 @@ TEST(MoveSimulationTest, NothingIsOverfilledDoubledOrLeakedAndAllComesToRest) {
   for (int seed = 1; seed <= seeds && !HasFailure(); ++seed) {
     SCOPED_TRACE(absl::StrCat("seed ", seed));
     Simulation simulation(seed);
-    for (int i = 0; i < 50 * (1 + (seed % 4)); ++i) simulation.Disturb();
+    for (int i = 1; i <= 50 * (1 + (seed % 4)); ++i) {
+      simulation.Disturb();
+      if (i % 40 == 0) simulation.ContinueFromSavedState();
+    }
     simulation.CheckAtRest();
   }
 }

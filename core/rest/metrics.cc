@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "berth/v1/model.pb.h"
 #include "common/metrics_page.h"
+#include "core/journal/recorder.h"
 #include "core/rest/yunikorn_json.h"
 
 namespace berth {
@@ -140,12 +141,20 @@ void AddHistory(MetricsPage& page, const events::Service::Status& status) {
   page.Gauge("berth_event_streams", "Streams that are open.", {}, static_cast<double>(status.streams));
 }
 
+void AddJournal(MetricsPage& page, const Host& host) {
+  const journal::Recorder* journal = host.journal();
+  if (journal == nullptr) return;
+  page.Gauge("berth_journal_recording", "1 until a failure stops the recording.", {}, journal->recording() ? 1 : 0);
+  page.Gauge("berth_journal_bytes", "What the journal's files take.", {}, static_cast<double>(journal->bytes()));
+}
+
 }  // namespace
 
 HttpResponse GetMetrics(const Call& call) {
   MetricsPage page;
   for (PartitionReader& reader : PartitionReader::All(call.host)) AddPartition(page, reader);
   AddHistory(page, call.events.Look());
+  (void)call.host.Read([&](const Host& host) { AddJournal(page, host); });
   return page.Response();
 }
 

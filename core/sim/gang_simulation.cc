@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/engine/partition.h"
+#include "core/journal/image.h"
 #include "core/sim/checker.h"
 #include "core/sim/gang_checker.h"
 #include "core/sim/generator.h"
@@ -57,7 +58,7 @@ class GangSimulation {
     if (roll < 91) return Reconnect();
     if (roll < 92) return Configure();
     if (roll < 93) return Restart();
-    if (roll < 94) return void(partition_ = Partition(partition_));
+    if (roll < 94) return void(partition_ = journal::LoadImage(journal::SaveImage(Partition(partition_))).value());
     world_.now += (1 + dice_.Below(dice_.OneIn(4) ? 700 : 40)) * kSecond;
   }
 

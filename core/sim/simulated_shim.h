@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/engine/partition.h"
+#include "core/journal/image.h"
 #include "core/sim/generator.h"
 #include "core/sim/world.h"
 
@@ -22,8 +23,8 @@ class SimulatedShim {
   // Sends a snapshot, to a new core if `core_restarts`.
   void Reconnect(bool core_restarts);
 
-  // A copy must carry on exactly as the original would.
-  void ContinueWithACopy() { partition_ = Partition(partition_); }
+  // A copy, saved and loaded, must carry on exactly as the original would.
+  void ContinueWithACopy() { partition_ = journal::LoadImage(journal::SaveImage(Partition(partition_))).value(); }
 
   void Work(int64_t effort);
   // Until the engine has nothing to do now.

@@ -44,9 +44,11 @@ def _connect_stalled_reader(core: Core, number: int) -> socket.socket:
     return reader
 
 
-def drive_once(nodes: int, asks: int, *more_flags: str, driver: str = "drive", stalled_readers: int = 0) -> CoreRun:
+def drive_once(
+    nodes: int, asks: int, *more_flags: str, driver: str = "drive", stalled_readers: int = 0, journal: bool = False
+) -> CoreRun:
     with tempfile.TemporaryDirectory() as directory, contextlib.ExitStack() as stack:
-        core = Core(Path(directory))
+        core = Core(Path(directory), *(["--record", f"{directory}/journal"] if journal else []))
         stack.callback(core.kill)
         core.start()
         for number in range(stalled_readers):
@@ -56,6 +58,8 @@ def drive_once(nodes: int, asks: int, *more_flags: str, driver: str = "drive", s
         if report["placements"] != asks:
             raise RuntimeError(f"the core placed {report['placements']} of {asks} asks")
         cpu = cpu_seconds([core])
+        if journal and "berth_journal_recording 1" not in core.get("/metrics")[1]:
+            raise RuntimeError(f"the recording stopped:\n{core.log_tail()}")
         page = core.rest("/ws/v1/events/batch?count=1") if "event.trackingEnabled=false" not in more_flags else None
         records = page["HighestID"] - page["LowestID"] + 1 if page else 0
         return CoreRun(asks, report["seconds"], cpu, peak_mebibytes([core]), records)

@@ -8,7 +8,7 @@ from bench.sizes import Sizes
 from bench.targets import Target
 from harness.table import print_table
 
-CORE_PARTS = ["core", "si", "queues", "rules", "shapes", "history", "gangs"]
+CORE_PARTS = ["core", "si", "queues", "rules", "shapes", "history", "journal", "gangs"]
 
 _QUEUED_APPLICATIONS = ("--applications", "10000")
 
@@ -92,6 +92,13 @@ def _history(sizes: Sizes, runs: Runs) -> list[Target]:
     ]
 
 
+def _journal(sizes: Sizes, runs: Runs) -> Target:
+    rounds = [[drive_once(sizes.nodes, sizes.asks, journal=each) for each in (False, True)] for _ in range(9)]
+    without, recorded = _medians(rounds)
+    runs |= {"without a journal": without, "with --record": recorded}
+    return Target("The core's rate, with a journal / without", recorded.rate / without.rate, 0.85)
+
+
 def _gangs(sizes: Sizes, runs: Runs) -> list[Target]:
     targets = []
     for size in (50, 5000):
@@ -121,6 +128,8 @@ def measure_core(parts: Sequence[str], sizes: Sizes, stock: Drain | None) -> lis
         targets.append(_shapes(sizes, runs))
     if "history" in parts:
         targets += _history(sizes, runs)
+    if "journal" in parts:
+        targets.append(_journal(sizes, runs))
     if "gangs" in parts:
         targets += _gangs(sizes, runs)
     rows = [
