@@ -9,7 +9,7 @@ BUILD_PACKAGES := g++ pkgconf protobuf-compiler protobuf-compiler-grpc libabsl-d
 	libre2-dev libyaml-cpp-dev libyaml-dev prometheus-cpp-dev rapidjson-dev
 # WORKSPACE asks pkg-config about every library at once, so even a build without tests needs these.
 BUILD_PACKAGES += libgmock-dev libgtest-dev
-CONTROL_PLANE := python3 openssl etcd kube-apiserver
+CONTROL_PLANE := python3 openssl etcd kube-apiserver helm
 
 .PHONY: build demo test lint format bench fuzz packages
 .NOTPARALLEL:
@@ -22,7 +22,7 @@ demo: build
 	@python3 e2e/demo.py $(if $(filter-out 0,$(KEEP)),--keep)
 
 test: packages
-	@tools/provide $(CONTROL_PLANE) kube-controller-manager kubectl grpcurl pytest chromium node_modules >/dev/null
+	@tools/provide $(CONTROL_PLANE) kube-controller-manager kubectl grpcurl pytest chromium node_modules buildah >/dev/null
 	@python3 tools/run_tests.py "$$(tools/provide pytest)"
 
 lint: packages
