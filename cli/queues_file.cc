@@ -1,6 +1,7 @@
 #include "cli/queues_file.h"
 
 #include <algorithm>
+#include <set>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -34,12 +35,12 @@ k8shim::Labels ReadValues(const YamlFields& object, absl::string_view field) {
 }
 
 struct Manifest {
-  bool has_objects = false;
+  std::set<std::string> kinds;
   std::vector<ConfigMap> maps;
 
   void Add(const YamlFields& object) {
     const std::string kind = object.Text("kind");
-    has_objects = has_objects || !kind.empty();
+    if (!kind.empty()) kinds.insert(kind);
     if (kind != "ConfigMap") return;
     maps.push_back({.name = object.Mapping("metadata").Text("name"),
                     .data = ReadValues(object, "data"),
@@ -47,7 +48,7 @@ struct Manifest {
   }
 };
 
-// Has no objects if the text is not meant for kubectl.
+// Has no kinds if the text is not meant for kubectl.
 absl::StatusOr<Manifest> ReadManifest(const std::string& text, const std::string& name) {
   Manifest manifest;
   if (!absl::StrContains(text, "apiVersion")) return manifest;
@@ -56,6 +57,8 @@ absl::StatusOr<Manifest> ReadManifest(const std::string& text, const std::string
   for (size_t i = 0; i < documents.size() && status.ok(); ++i) {
     const std::string prefix = absl::StrCat(name, documents.size() > 1 ? absl::StrCat(", document ", i + 1) : "", ": ");
     const absl::StatusOr<YAML::Node> root = ParseYamlMapping(documents[i], prefix);
+    // It may be no manifest at all, and the core knows more about the usual slips in YAML.
+    if (!root.ok() && documents.size() == 1) return manifest;
     if (!root.ok()) return root.status();
     const YamlFields object(*root, prefix, status, /*name_lines=*/true);
     manifest.Add(object);
@@ -105,8 +108,12 @@ absl::StatusOr<QueuesFile> ReadQueuesFile(const std::string& path) {
   if (absl::StripAsciiWhitespace(*text).empty()) return absl::InvalidArgumentError(name + " is empty");
   const absl::StatusOr<Manifest> manifest = ReadManifest(*text, name);
   if (!manifest.ok()) return manifest.status();
-  if (manifest->has_objects) return FindQueues(manifest->maps, name);
-  return QueuesFile{.name = name, .text = *std::move(text)};
+  if (manifest->kinds.empty()) return QueuesFile{.name = name, .text = *std::move(text)};
+  if (manifest->maps.empty()) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(name, " holds no object of the kind ConfigMap, only of: ", absl::StrJoin(manifest->kinds, ", ")));
+  }
+  return FindQueues(manifest->maps, name);
 }
 
 }  // namespace berth::cli

@@ -14,20 +14,16 @@
 #include "k8shim/volumes/needs.h"
 
 namespace berth::k8shim {
-namespace {
-
-// After this many in a row the core evidently sees the node differently, and must pause between tries.
-constexpr int kMaxOutdatedPlacements = 4;
-
-}  // namespace
 
 void Executor::Apply(const v1::Decisions& decisions) {
   for (const v1::Rejection& rejection : decisions.rejections()) Apply(rejection);
   for (const v1::ConfigurationResult& result : decisions.configuration_results()) parts_.configurator.OnResult(result);
-  for (const v1::Reservation& reservation : decisions.reservations()) Apply(reservation);
-  for (const v1::Disruption& disruption : decisions.disruptions()) Apply(disruption);
-  for (const v1::Waiting& waiting : decisions.waiting()) Apply(waiting);
-  for (const v1::Placement& placement : decisions.placements()) Apply(placement);
+  if (!parts_.dry_run) {
+    for (const v1::Reservation& reservation : decisions.reservations()) Apply(reservation);
+    for (const v1::Disruption& disruption : decisions.disruptions()) Apply(disruption);
+    for (const v1::Waiting& waiting : decisions.waiting()) Apply(waiting);
+    for (const v1::Placement& placement : decisions.placements()) Apply(placement);
+  }
   for (const v1::GangStatus& status : decisions.gangs()) Apply(status);
 }
 

@@ -23,7 +23,8 @@ class Extension {
   virtual void OnStreamClosed() = 0;
   virtual void OnDecisions(const v1::Decisions& decisions) = 0;
 
-  // As in Cache::Observer, but only for pods that have or had a Mobility.
+  // As in Cache::Observer. The second is only for pods that have or had a Mobility.
+  virtual void OnPodChanged(const PodPtr& /*before*/, const PodPtr& /*after*/) {}
   virtual void OnMobilePodChanged(const PodPtr& /*before*/, const PodPtr& /*after*/) {}
   virtual void OnNodeChanged(const std::string& /*name*/) {}
   virtual void OnNamespaceChanged(const std::string& /*name*/) {}

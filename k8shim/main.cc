@@ -34,6 +34,8 @@ ABSL_FLAG(std::string, namespace, "",
 ABSL_FLAG(std::string, partition, "default", "This cluster's name in the core.");
 ABSL_FLAG(std::vector<std::string>, scheduler_name, {"berth"},
           "The values of spec.schedulerName that Berth answers to, separated by commas.");
+ABSL_FLAG(bool, dry_run, false,
+          "Only read the cluster. The core shows what Berth would do with the pods of --scheduler-name.");
 ABSL_FLAG(bool, leader_elect, false, "Must be false: run one shim for each cluster.");
 ABSL_FLAG(int, max_inflight_bindings, 64, "How many bindings may await the API server's answer at once.");
 ABSL_FLAG(int, status_writes_per_second, 100, "How many waiting pods may have their condition written in a second.");
@@ -80,6 +82,8 @@ std::string FindFlagMistake() {
   if (absl::GetFlag(FLAGS_leader_elect)) {
     return "--leader-elect=true is not supported: run one shim for each cluster, with --leader-elect=false";
   }
+  if (absl::GetFlag(FLAGS_dry_run) && absl::GetFlag(FLAGS_spark_extender))
+    return "--dry-run does not go with --spark-extender, whose answers make kube-scheduler bind pods";
   if (absl::GetFlag(FLAGS_core).port == 0) return "--core needs a port other than 0";
   const std::string partition = absl::GetFlag(FLAGS_partition);
   if (partition.empty() || partition.size() > kMaxNameBytes || RepairUtf8(partition) != partition) {
@@ -175,6 +179,7 @@ absl::Status Run(absl::Time start_time, StopSignals& signals) {
   const std::string server = cluster->server.url;
   std::string config_namespace = absl::GetFlag(FLAGS_namespace);
   if (config_namespace.empty()) config_namespace = cluster->default_namespace;
+  const bool dry_run = absl::GetFlag(FLAGS_dry_run);
   Service service(
       {.cluster = *std::move(cluster),
        .scheduler_names = names,
@@ -182,7 +187,8 @@ absl::Status Run(absl::Time start_time, StopSignals& signals) {
                 .partition = absl::GetFlag(FLAGS_partition),
                 .shim_name = "berth-k8shim",
                 .start_time = start_time,
-                .max_unconfirmed = kMaxUnconfirmed},
+                .max_unconfirmed = dry_run ? 0 : kMaxUnconfirmed,
+                .dry_run = dry_run},
        .shim = {.max_inflight_bindings = absl::GetFlag(FLAGS_max_inflight_bindings),
                 .status_writes_per_second = absl::GetFlag(FLAGS_status_writes_per_second),
                 .event_writes_per_second = absl::GetFlag(FLAGS_event_writes_per_second),
@@ -204,8 +210,8 @@ absl::Status Run(absl::Time start_time, StopSignals& signals) {
   const absl::StatusOr<std::unique_ptr<HttpServer>> http =
       HttpServer::Start(absl::GetFlag(FLAGS_http), std::bind_front(Serve, std::ref(service)));
   if (!http.ok()) return http.status();
-  LogInfo("scheduling pods of %s at %s; serving HTTP on %s", absl::StrJoin(names, ", "), server,
-          (*http)->address().ToString());
+  LogInfo("%s pods of %s at %s; serving HTTP on %s", dry_run ? "dry run: only watching" : "scheduling",
+          absl::StrJoin(names, ", "), server, (*http)->address().ToString());
 
   const std::jthread waiter([&] {
     if (signals.Wait() == StopCause::kSignal) LogInfo("stopping");

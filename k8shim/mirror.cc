@@ -78,6 +78,7 @@ void Mirror::OnPodChanged(const PodPtr& before, const PodPtr& after) {
   for (const PodPtr& pod : affected) Reconcile(pod);
   RefreshApplicationOf(before);
   RefreshApplicationOf(after);
+  for (Extension* extension : parts_.extensions) extension->OnPodChanged(before, after);
   if ((before != nullptr && before->mobility != nullptr) || (after != nullptr && after->mobility != nullptr)) {
     for (Extension* extension : parts_.extensions) extension->OnMobilePodChanged(before, after);
   }

@@ -53,6 +53,7 @@ struct Parts {
   std::optional<Feed> feed;  // While there is a stream.
   OutsideBinder* outside_binder = nullptr;
   std::vector<Extension*> extensions;
+  bool dry_run = false;  // No decision is carried out.
 
   [[nodiscard]] bool IsBoundOutside(const Pod& pod) const {
     return outside_binder != nullptr && outside_binder->Binds(pod);

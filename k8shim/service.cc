@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/logging.h"
+#include "k8shim/client/read_only_client.h"
 #include "k8shim/metrics.h"
 
 namespace berth::k8shim {
@@ -12,23 +13,35 @@ namespace {
 constexpr absl::Duration kLongestDrain = absl::Seconds(2);
 constexpr absl::Duration kDrainPoll = absl::Milliseconds(10);
 
+std::unique_ptr<ApiClient> CreateClient(EventLoop& loop, ClusterConfig cluster, bool read_only) {
+  std::unique_ptr<ApiClient> client = ApiClient::Create(loop, std::move(cluster));
+  return read_only ? MakeReadOnly(loop, std::move(client)) : std::move(client);
+}
+
 }  // namespace
 
 Service::Service(Options options)
     : core_options_(std::move(options.core)),
-      api_(ApiClient::Create(loop_, std::move(options.cluster))),
+      api_(CreateClient(loop_, std::move(options.cluster), core_options_.dry_run)),
       shim_(api_, *this, options.shim,
             [this](absl::Status why) {
               result_ = std::move(why);
               loop_.Stop();
             }),
       spark_(shim_, *this, std::move(options.spark)),
-      pod_caller_(migration::PodCaller::Create(loop_)),
-      migration_(shim_, api_, *this, *pod_caller_, options.migration),
-      swm_(shim_, api_, *this, std::bind_front(&migration::Support::IsMoving, &migration_), options.swm),
-      watches_(loop_, api_, shim_.cache(), shim_.storage(), std::move(options.scheduler_names),
-               options.shim.config_namespace, [this](bool behind) { OnCacheBehind(behind); }) {
-  migration_.SetWorkloads(swm_.workloads());
+      watches_(
+          loop_, api_, shim_.cache(), shim_.storage(), std::move(options.scheduler_names),
+          options.shim.config_namespace, [this](bool behind) { OnCacheBehind(behind); },
+          /*movable_pods=*/!core_options_.dry_run) {
+  Timers& timers = *this;
+  if (core_options_.dry_run) {
+    shadow_.emplace(shim_.parts(), timers);
+  } else {
+    pod_caller_ = migration::PodCaller::Create(loop_);
+    migration_.emplace(shim_, api_, timers, *pod_caller_, options.migration);
+    swm_.emplace(shim_, api_, timers, std::bind_front(&migration::Support::IsMoving, &*migration_), options.swm);
+    migration_->SetWorkloads(swm_->workloads());
+  }
   watches_.Follow(shim_.parts().subscriptions);
 }
 
@@ -59,7 +72,7 @@ void Service::Scrape(std::function<void(HttpResponse)> answer) {
     AddMetrics(shim_, page);
     AddMetrics(api_, page);
     spark_.AddMetrics(page);
-    migration_.AddMetrics(page);
+    if (migration_) migration_->AddMetrics(page);
     answer(page.Response());
   });
 }

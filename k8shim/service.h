@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,7 @@
 #include "k8shim/client/cluster_config.h"
 #include "k8shim/client/counting_client.h"
 #include "k8shim/client/event_loop.h"
+#include "k8shim/dry_run/shadow.h"
 #include "k8shim/migration/pod_caller.h"
 #include "k8shim/migration/support.h"
 #include "k8shim/shim.h"
@@ -63,9 +65,11 @@ class Service final : private Timers {
   CountingClient api_;
   Shim shim_;
   spark::Support spark_;
-  const std::unique_ptr<migration::PodCaller> pod_caller_;
-  migration::Support migration_;
-  swm::Support swm_;
+  // A dry run has only the last of these: it creates no pods, moves none and calls none.
+  std::unique_ptr<migration::PodCaller> pod_caller_;
+  std::optional<migration::Support> migration_;
+  std::optional<swm::Support> swm_;
+  std::optional<Shadow> shadow_;
   Watches watches_;
   std::unique_ptr<CoreStream> core_;
 };

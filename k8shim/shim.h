@@ -43,7 +43,7 @@ class Shim final : public StreamListener {
   // Sends no further request, for good.
   void StopWriting();
   [[nodiscard]] bool connected() const { return parts_.feed.has_value(); }
-  [[nodiscard]] bool MayWrite() const { return settled_ && !cache_behind_ && !stopped_; }
+  [[nodiscard]] bool MayWrite() const { return settled_ && !cache_behind_ && !stopped_ && !parts_.dry_run; }
   // For writes that only tell people something.
   [[nodiscard]] bool MayInform() const {
     return MayWrite() && parts_.urgent.backlog() == 0 && parts_.binder.backlog() == 0;

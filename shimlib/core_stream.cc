@@ -50,6 +50,7 @@ void CoreStream::Open(uint64_t stream) {
   hello.set_epoch(static_cast<uint64_t>(absl::ToUnixNanos(options_.start_time)) + stream);
   hello.set_max_unconfirmed(options_.max_unconfirmed);
   hello.set_shim(options_.shim_name);
+  hello.set_dry_run(options_.dry_run);
   in_snapshot_ = true;
   snapshot_bytes_ = 0;
   writer_->Add(std::move(hello));
@@ -75,8 +76,9 @@ void CoreStream::End(uint64_t stream, const absl::Status& why) {
     writer_.reset();
   }
   if (MeansSuperseded(why)) {
-    listener_.OnSuperseded(absl::AbortedError(
-        absl::StrCat("a newer shim has taken over partition \"", options_.partition, "\": ", why.message())));
+    const char* what = options_.dry_run ? "this dry run must leave" : "a newer shim has taken over";
+    listener_.OnSuperseded(
+        absl::AbortedError(absl::StrCat(what, " partition \"", options_.partition, "\": ", why.message())));
   } else if (!std::exchange(outage_logged_, true)) {
     LogWarning("no stream to the core at %s, trying again: %s", options_.address, why.ToString());
   }

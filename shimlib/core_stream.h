@@ -28,6 +28,7 @@ class CoreStream {
     // When this process started. It gives the epoch, so the shim that started last wins.
     absl::Time start_time;
     uint32_t max_unconfirmed = 0;
+    bool dry_run = false;  // As in berth.v1.Hello.
     // A change is sent at once after a quiet spell, and otherwise shares a message with those of this interval.
     absl::Duration batch_interval = absl::Milliseconds(50);
     // When this much waits to be sent, besides the size of the snapshot, a new stream and snapshot replace it.

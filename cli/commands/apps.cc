@@ -1,4 +1,5 @@
 #include "absl/strings/str_cat.h"
+#include "cli/commands/application_names.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/tables.h"
 
@@ -15,8 +16,8 @@ void PrintApplications(const Invocation& call, const std::vector<Json>& applicat
                              {"AGE", "USER", "PENDING", "REASON"})),
               call.format, 3);
   for (const Json application : applications) {
-    std::vector<std::string> row;
-    for (const char* text : {"namespace", "name", "queue", "state"}) row.push_back(application[text].String());
+    std::vector<std::string> row = {application["namespace"].String(), ShortName(application),
+                                    application["queue"].String(), application["state"].String()};
     for (const char* count : {"pods", "waitingPods"}) row.push_back(absl::StrCat(application[count].Int()));
     for (const std::string& resource : resources) row.push_back(Amount(resource, application["used"][resource].Int()));
     row.insert(row.end(), {AgeSince(application["submitted"]), application["user"].String(),

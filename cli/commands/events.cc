@@ -1,6 +1,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
+#include "cli/commands/application_names.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/history.h"
 
@@ -31,9 +32,14 @@ absl::StatusOr<HistoryQuery> ReadQuery(const Invocation& call) {
     space = name->space;
     pod = name->name;
   }
+  absl::StatusOr<std::string> application = arguments.Text("app");
+  if (!application->empty()) application = FindApplicationId(call.connection, *space, arguments.Text("app"));
+  if (!application.ok()) return application.status();
+  // An id names its namespace.
+  if (application->find('/') != std::string::npos) space = std::string();
   return HistoryQuery{.filters = {{"namespace", *space},
                                   {"pod", pod},
-                                  {"application", arguments.Text("app")},
+                                  {"application", *application},
                                   {"node", arguments.Text("node")},
                                   {"queue", arguments.Text("queue")},
                                   {"type", arguments.Text("type")},

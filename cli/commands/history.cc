@@ -47,6 +47,7 @@ std::string EventName(Json event) {
 }
 
 std::string EventObject(Json event) {
+  if (event["pod"].present() && event["detail"].String().starts_with("GANG_")) return "gang/" + event["pod"].String();
   if (event["pod"].present()) return "pod/" + Name{event["namespace"].String(), event["pod"].String()}.ToString();
   for (const char* kind : {"application", "node", "user", "queue"}) {
     if (event[kind].present()) return absl::StrCat(kind, "/", event[kind].Text());

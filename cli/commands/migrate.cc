@@ -155,7 +155,7 @@ Exit Run(const Invocation& call) {
   Progress progress(call, *created);
   progress.Say(absl::StrCat("migration.berth.dev/", progress.name(), " created"));
   const bool wait = !call.arguments.Has("wait") || call.arguments.Switch("wait");
-  const absl::Status awaited =
+  absl::Status awaited =
       wait ? progress.Await(*timeout == absl::ZeroDuration() ? absl::InfiniteDuration() : *timeout) : absl::OkStatus();
   if (IsData(call.format)) PrintData(progress.latest().root(), call.format);
   if (!awaited.ok()) return awaited;

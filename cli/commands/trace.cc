@@ -1,4 +1,5 @@
 #include "absl/strings/str_cat.h"
+#include "cli/commands/application_names.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/history.h"
 #include "cli/commands/tables.h"
@@ -9,16 +10,12 @@ namespace {
 
 constexpr int64_t kMostEvents = 1000;
 
-// By its name in the namespace, or else by its id.
 absl::StatusOr<Answer> FindApplication(Connection& connection, const std::string& name) {
   const absl::StatusOr<std::string> space = connection.Namespace();
   if (!space.ok()) return space.status();
-  const absl::StatusOr<Answer> named =
-      GetView(connection, "applications", {{"namespace", *space}, {"name", name}, {"limit", "1"}});
-  if (!named.ok()) return named;
-  const auto found = (*named)["items"].Items();
-  absl::StatusOr<Answer> application =
-      GetView(connection, "application", {{"id", found.empty() ? name : found.front()["id"].String()}});
+  const absl::StatusOr<std::string> id = FindApplicationId(connection, *space, name);
+  if (!id.ok()) return id.status();
+  absl::StatusOr<Answer> application = GetView(connection, "application", {{"id", *id}});
   if (!absl::IsNotFound(application.status())) return application;
   return absl::NotFoundError(absl::StrCat("Berth knows no application \"", name, "\" in namespace ", *space,
                                           ". To list them: kubectl berth apps -A --state all"));
@@ -91,7 +88,7 @@ Exit Run(const Invocation& call) {
     PrintData(Answer(json.Key("events").Raw(events->Literal()).EndObject().Take()).root(), call.format);
     return 0;
   }
-  PrintFields({{"Application", application["name"].String()},
+  PrintFields({{"Application", ShortName(application.root())},
                {"Namespace", application["namespace"].String()},
                {"Queue", application["queue"].String()},
                {"User", application["user"].String()},
@@ -125,7 +122,7 @@ Shows an application from its submission until now or its end: what happened whe
 each pod with its node or the reason why it waits. APP is a name from `kubectl berth apps`.)",
           .examples = R"(
 kubectl berth trace train -n ml
-kubectl berth trace ml/train -o json)",
+kubectl berth trace job/etl -o json)",
           .run = Run};
 }
 

@@ -44,7 +44,11 @@ void Partition::Configure(std::shared_ptr<const PartitionConfig> config, std::st
 }
 
 absl::Status Partition::Open(const Session& session) {
-  if (session.epoch < books_.session.epoch) {
+  const Session& owner = books_.session;
+  if (session.dry_run && !owner.dry_run && owner.epoch != 0)
+    return absl::FailedPreconditionError("a real shim owns it, so a dry run needs another partition or core");
+  const bool ends_dry_run = owner.dry_run && !session.dry_run && session.epoch != 0;
+  if (session.epoch < owner.epoch && !ends_dry_run) {
     return absl::FailedPreconditionError(
         absl::StrCat("a shim with epoch ", books_.session.epoch, " owns it, and this stream has ",
                      session.epoch == 0 ? "no epoch" : absl::StrCat("the older epoch ", session.epoch)));

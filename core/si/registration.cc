@@ -17,7 +17,9 @@ namespace {
 constexpr Session kSession{.epoch = 1, .wants_application_updates = true};
 
 // berth.v1 has no way to ask for application updates.
-bool IsShimSession(const Session& session) { return session.epoch != 0 && !session.wants_application_updates; }
+bool IsShimSession(const Session& session) {
+  return session.epoch != 0 && !session.wants_application_updates && !session.dry_run;
+}
 
 bool Lists(const Config& config, const std::string& name) {
   return std::ranges::find(config.partitions, name, &PartitionConfig::name) != config.partitions.end();

@@ -9,6 +9,7 @@ from harness.wait import TIMEOUT
 
 ROOT = Path(__file__).resolve().parents[2]
 CORE = ROOT / "bazel-bin/core/berth-core"
+PLUGIN = ROOT / "bazel-bin/cli/kubectl-berth"
 SHIM = ROOT / "bazel-bin/k8shim/berth-k8shim"
 
 

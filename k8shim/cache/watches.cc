@@ -138,7 +138,7 @@ struct Watches::State {
 
 Watches::Watches(EventLoop& loop, ApiClient& api, Cache& cache, Storage& storage,
                  std::vector<std::string> scheduler_names, const std::string& config_namespace,
-                 std::function<void(bool)> on_behind)
+                 std::function<void(bool)> on_behind, bool movable_pods)
     : state_(std::make_unique<State>(loop, api, std::move(on_behind))) {
   const auto listing_changed = [this] { state_->Report(); };
   const auto failed = [this] {
@@ -188,9 +188,11 @@ Watches::Watches(EventLoop& loop, ApiClient& api, Cache& cache, Storage& storage
                        .replace = std::bind_front(&Cache::ReplaceNodes, &cache),
                        .listing_changed = listing_changed,
                        .failed = failed});
-  const auto read_pod = [&cache, names = std::move(scheduler_names)](Json object) -> std::optional<PodPtr> {
+  const auto read_pod = [&cache, movable_pods,
+                         names = std::move(scheduler_names)](Json object) -> std::optional<PodPtr> {
     std::optional<Pod> pod = ReadPod(object, names);
     if (!pod) return std::nullopt;
+    if (!movable_pods) pod->mobility = nullptr;
     return cache.Share(*std::move(pod));
   };
   state_->pods.Start(

@@ -19,9 +19,9 @@ class Watches {
  public:
   // `on_behind` hears whether the cache is known to lack news of pods or nodes, which it does at first, during a list,
   // and from a failure until its watch has caught up. Of the other kinds only the first list is awaited. ConfigMaps
-  // are read in `config_namespace`.
+  // are read in `config_namespace`. Without `movable_pods`, no pod is offered to the core for moving.
   Watches(EventLoop& loop, ApiClient& api, Cache& cache, Storage& storage, std::vector<std::string> scheduler_names,
-          const std::string& config_namespace, std::function<void(bool)> on_behind);
+          const std::string& config_namespace, std::function<void(bool)> on_behind, bool movable_pods = true);
   ~Watches();
   Watches(const Watches&) = delete;
   Watches& operator=(const Watches&) = delete;

@@ -18,6 +18,7 @@ EventWriter::EventWriter(ApiClient& api, Timers& timers, int writes_per_second, 
     : api_(api), timers_(timers), must_yield_(std::move(must_yield)), rate_(writes_per_second) {}
 
 void EventWriter::Post(Event event) {
+  if (closed_) return;
   if (posted_ >= kMaxPosted) {
     ++counts_.overflowed;
     Log(warnings_.LevelAt(timers_.Now()), "events are being lost: too many wait to be sent");
@@ -32,6 +33,7 @@ void EventWriter::Post(Event event) {
 
 EventWriter::Ticket EventWriter::Await(Rank rank, std::function<void()> turn) {
   const Ticket ticket = {rank, NextSerial()};
+  if (closed_) return ticket;
   turns_.emplace(ticket, std::move(turn));
   if (!pumping_) SchedulePump(absl::ZeroDuration());
   return ticket;

@@ -46,6 +46,9 @@ class EventWriter {
   void Create(const Event& event, absl::Time time);
   void Send(ApiRequest request, ApiClient::Done done);
 
+  // From now on Post and Await drop what they are given, which would otherwise wait for ever.
+  void Close() { closed_ = true; }
+
   // For an event's name.
   uint64_t NextSerial() { return ++last_serial_; }
   void NoteOutdated() { ++counts_.outdated; }
@@ -69,6 +72,7 @@ class EventWriter {
   int in_flight_ = 0;
   bool pump_scheduled_ = false;
   bool pumping_ = false;
+  bool closed_ = false;
   Counts counts_;
   WarningLimit warnings_;
 };

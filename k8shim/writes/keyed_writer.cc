@@ -17,6 +17,7 @@ KeyedWriter::KeyedWriter(Lane& lane, Timers& timers, std::string task, Compose c
     : lane_(lane), timers_(timers), task_(std::move(task)), compose_(std::move(compose)) {}
 
 void KeyedWriter::Touch(const std::string& key, absl::Duration delay) {
+  if (lane_.closed()) return;
   if (const auto [entry, added] = entries_.try_emplace(key); added) {
     Queue(key, delay);
   } else {

@@ -13,6 +13,7 @@ Lane::Lane(ApiClient& api, Timers& timers, Options options)
     : api_(api), timers_(timers), options_(std::move(options)) {}
 
 void Lane::Await(std::function<void()> turn) {
+  if (closed_) return;
   turns_.push_back(std::move(turn));
   SchedulePump(absl::ZeroDuration());
   if (turns_.size() == 1) options_.on_backlog_changed();

@@ -28,7 +28,10 @@ class Lane {
   void Await(std::function<void()> turn);
   // At most once in a turn.
   void Send(ApiRequest request, ApiClient::Done done);
+  // From now on Await drops its turn, which would otherwise wait for ever.
+  void Close() { closed_ = true; }
 
+  [[nodiscard]] bool closed() const { return closed_; }
   [[nodiscard]] size_t backlog() const { return turns_.size(); }
   [[nodiscard]] bool busy() const { return in_flight_ > 0 || !turns_.empty(); }
 
@@ -42,6 +45,7 @@ class Lane {
   std::deque<std::function<void()>> turns_;
   int in_flight_ = 0;
   bool pump_scheduled_ = false;
+  bool closed_ = false;
 };
 
 }  // namespace berth::k8shim
