@@ -141,6 +141,6 @@ def test_only_the_shim_s_own_namespace_counts(cluster):
     cluster.api.ensure(namespace("berth-system"))
     cluster.set_config({"queues.yaml": only("theirs")})
     cluster.set_config({"queues.yaml": only("ours")}, namespace="berth-system")
-    cluster.configure_shim(cluster.plane.shim_kubeconfig, "--namespace", "berth-system")
+    cluster.configure_shim(cluster.plane.kubeconfig, "--namespace", "berth-system")
     cluster.start()
     wait_queues(cluster, "root.ours")

@@ -4,7 +4,6 @@ import pytest
 
 from harness.api import NODES, PODS
 from harness.cluster import scheduled_condition
-from harness.control_plane import SHIM_GROUP
 from harness.gangs import task, task_group
 from harness.objects import node, queues_yaml
 from harness.wait import wait_equal
@@ -16,13 +15,7 @@ WORKERS = task_group("worker", 2, 4, nodeSelector={"pool": "big"}, tolerations=[
 
 @pytest.fixture
 def with_stand_ins(cluster):
-    """Only this option needs the right to create and delete pods."""
-    kubectl = cluster.plane.kubectl
-    kubectl("create", "role", "stand-ins", "--resource=pods", "--verb=create,delete")
-    kubectl("create", "rolebinding", "stand-ins", "--role=stand-ins", f"--group={SHIM_GROUP}")
     cluster.configure_shim(cluster.plane.shim_kubeconfig, "--stand-in-pods")
-    yield
-    kubectl("delete", "role,rolebinding", "stand-ins")
 
 
 def head(app, **options):

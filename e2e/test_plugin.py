@@ -6,6 +6,7 @@ import re
 import pytest
 
 from harness.cluster import Cluster
+from harness.control_plane import SHIM_USER
 from harness.controllers import replicas
 from harness.gangs import gang
 from harness.objects import config_map, foreign_pod, node, pod, queues_yaml
@@ -245,7 +246,7 @@ def test_it_reaches_the_core_through_the_service_proxy(request, tmp_path):
     cluster.plane.kubectl(
         "create", "role", *role, "--verb=get,create", "--resource=services/proxy", "--resource-name=berth:http"
     )
-    cluster.plane.kubectl("create", "rolebinding", *role, "--role=berth-viewer", "--user=berth-k8shim")
+    cluster.plane.kubectl("create", "rolebinding", *role, "--role=berth-viewer", f"--user={SHIM_USER}")
     wait_for("the right to hold", lambda: plugin.run("validate", "-", as_user, stdin=QUEUES, check=False).stdout)
     assert plugin.table("queues", as_user)[0]["NAME"] == "root"
 

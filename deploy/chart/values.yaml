@@ -18,8 +18,9 @@ settings: {}
 replicas: 2
 leaderElection:
   enabled: true
+fencing:
   # An admission policy refuses the bindings and evictions of a former leader.
-  fencing: true
+  enabled: true
 # Core and shim in Deployments of their own, with mutual TLS between them.
 split: false
 # One replica that may only list and watch, and shows what Berth would do.

@@ -13,7 +13,6 @@ from harness.relay import Relay
 from harness.wait import wait_for
 
 _ACCOUNT = {"name": "faults", "namespace": "default"}
-_RBAC = "rbac.authorization.k8s.io"
 
 
 class Saboteur:
@@ -48,15 +47,7 @@ class Saboteur:
         self._gateway = self._stack.enter_context(Gateway(self._plane))
         self._relay = self._stack.enter_context(Relay(self._plane))
         self._cluster.api.ensure({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": _ACCOUNT})
-        self._cluster.api.ensure(
-            {
-                "apiVersion": f"{_RBAC}/v1",
-                "kind": "ClusterRoleBinding",
-                "metadata": {"name": "faults"},
-                "roleRef": {"apiGroup": _RBAC, "kind": "ClusterRole", "name": "berth"},
-                "subjects": [{"kind": "ServiceAccount", **_ACCOUNT}],
-            }
-        )
+        self._plane.share_shim_rights("faults", {"kind": "ServiceAccount", **_ACCOUNT})
         self._issue_token()
         server = {"server": f"https://{self._relay.address}"}
         kubeconfig = self._plane.write_kubeconfig("faults", {"tokenFile": str(self._token)}, server)

@@ -16,86 +16,26 @@ from harness.process import Process, free_address, free_port
 from harness.programs import ROOT, program, run
 
 CRDS = ROOT / "deploy" / "crds"
-_POD_GROUP_APIS = ["scheduling.x-k8s.io", "scheduling.volcano.sh"]
-_SWM_API = "qos-scheduler.siemens.com"
-_KEEP = ["list", "watch", "create", "patch", "delete"]
+CHART = ROOT / "deploy" / "chart"
+SHIM_USER = "system:serviceaccount:default:berth"
 # Anyone in this group has the shim's rights and no more.
 SHIM_GROUP = "berth"
-SHIM_RULES = [
-    {"apiGroups": [""], "resources": ["pods", "nodes", "namespaces"], "verbs": ["get", "list", "watch"]},
-    {"apiGroups": [""], "resources": ["pods/binding", "pods/eviction"], "verbs": ["create"]},
-    {"apiGroups": [""], "resources": ["pods/status"], "verbs": ["patch"]},
-    {"apiGroups": [""], "resources": ["configmaps"], "verbs": ["list", "watch", "create", "update"]},
-    {"apiGroups": ["policy"], "resources": ["poddisruptionbudgets"], "verbs": ["list", "watch"]},
-    {"apiGroups": ["scheduling.k8s.io"], "resources": ["priorityclasses"], "verbs": ["list", "watch"]},
-    {"apiGroups": ["events.k8s.io"], "resources": ["events"], "verbs": ["create", "patch"]},
-    {
-        "apiGroups": [""],
-        "resources": ["persistentvolumes", "persistentvolumeclaims"],
-        "verbs": ["list", "watch", "patch"],
-    },
-    {
-        "apiGroups": ["storage.k8s.io"],
-        "resources": ["storageclasses", "csinodes", "csidrivers", "csistoragecapacities", "volumeattachments"],
-        "verbs": ["list", "watch"],
-    },
-    {"apiGroups": _POD_GROUP_APIS, "resources": ["podgroups"], "verbs": ["list", "watch"]},
-    {"apiGroups": _POD_GROUP_APIS, "resources": ["podgroups/status"], "verbs": ["patch"]},
-    # For a Volcano CRD that has no status subresource.
-    {"apiGroups": ["scheduling.volcano.sh"], "resources": ["podgroups"], "verbs": ["patch"]},
-    {"apiGroups": [""], "resources": ["nodes"], "verbs": ["patch"]},
-    {
-        "apiGroups": ["sparkscheduler.palantir.com"],
-        "resources": ["resourcereservations"],
-        "verbs": ["list", "watch", "create", "update", "delete"],
-    },
-    {"apiGroups": ["scaler.palantir.com"], "resources": ["demands"], "verbs": ["list", "watch", "create", "delete"]},
-    {
-        "apiGroups": ["berth.dev"],
-        "resources": ["migrations"],
-        "verbs": ["get", "list", "watch", "create", "patch", "delete"],
-    },
-    {"apiGroups": ["berth.dev"], "resources": ["migrations/status"], "verbs": ["patch"]},
-    {"apiGroups": ["batch"], "resources": ["jobs"], "verbs": ["list", "watch"]},
-    # For the pods of workloads, and the handover of live ones.
-    {"apiGroups": [""], "resources": ["pods"], "verbs": ["create", "patch", "delete"]},
-    {"apiGroups": [""], "resources": ["secrets"], "verbs": ["get", "create"]},
-    {"apiGroups": [""], "resources": ["services"], "verbs": _KEEP},
-    {
-        "apiGroups": [_SWM_API],
-        "resources": ["assignmentplans", "channels", "networklinks", "networkpaths"],
-        "verbs": _KEEP,
-    },
-    {
-        "apiGroups": [_SWM_API],
-        "resources": ["applicationgroups", "applications", "networktopologies"],
-        "verbs": ["list", "watch"],
-    },
-    {
-        "apiGroups": [_SWM_API],
-        "resources": [
-            f"{plural}/status"
-            for plural in (
-                "applicationgroups",
-                "applications",
-                "assignmentplans",
-                "channels",
-                "networktopologies",
-                "networklinks",
-            )
-        ],
-        "verbs": ["patch"],
-    },
-    # For a CRD that has no status subresource.
-    {"apiGroups": [_SWM_API], "resources": ["applications"], "verbs": ["patch"]},
+# Every right that a value can give. The tests run the programs themselves, and install the CRDs that they want.
+_SHIM_VALUES = [
+    "schedulerNames={berth,yunikorn,volcano,spark-scheduler}",
+    "features.applications=true,features.standInPods=true",
+    "replicas=0,crds.migration=false,fencing.enabled=false",
 ]
-_RBAC = "rbac.authorization.k8s.io"
 
 
 class ControlPlane:
-    """Runs inside a `with` block, and leaves nothing behind. `api` and `kubeconfig` are an administrator's."""
+    """Runs inside a `with` block, and leaves nothing behind. `api` and `kubeconfig` are an administrator's.
 
-    def __init__(self, apiserver_flags: Sequence[str] = ()) -> None:
+    Unless it is `bare`, Helm installs the chart in the default namespace, and `shim_token` is its service account's.
+    """
+
+    def __init__(self, apiserver_flags: Sequence[str] = (), *, bare: bool = False) -> None:
+        self._bare = bare
         self._apiserver_flags = apiserver_flags
         self._custom_kinds: dict[str, tuple[str, str]] = {}
 
@@ -120,10 +60,9 @@ class ControlPlane:
         self.url = f"https://127.0.0.1:{self.port}"
         self.authority = Authority(self.directory)
         self.serving = self.authority.issue("apiserver")
-        self.admin_token, self.shim_token = secrets.token_hex(16), secrets.token_hex(16)
+        self.admin_token = secrets.token_hex(16)
         self.api = Api(self.port, self.authority.certificate, self.admin_token)
         self.kubeconfig = self.write_kubeconfig("admin", user={"token": self.admin_token})
-        self.shim_kubeconfig = self.write_kubeconfig("shim")
 
         etcd_url = f"http://{free_address()}"
         self.etcd = self._etcd(etcd_url)
@@ -131,7 +70,8 @@ class ControlPlane:
         self._processes += [self.etcd, self.apiserver]
         self.etcd.spawn()
         self.start_apiserver()
-        self._grant_shim_rights()
+        if not self._bare:
+            self._install_shim_account()
 
     def _etcd(self, url: str) -> Process:
         peer = f"http://{free_address()}"
@@ -148,9 +88,7 @@ class ControlPlane:
 
     def _apiserver(self, etcd_url: str) -> Process:
         tokens = self.directory / "tokens.csv"
-        tokens.write_text(
-            f"{self.admin_token},admin,admin,system:masters\n{self.shim_token},berth-k8shim,berth-k8shim,{SHIM_GROUP}\n"
-        )
+        tokens.write_text(f"{self.admin_token},admin,admin,system:masters\n")
         signer = self.authority.issue("service-accounts")
         command = [
             str(program("kube-apiserver")),
@@ -175,17 +113,25 @@ class ControlPlane:
         ]
         return Process(command, self.directory / "kube-apiserver.log")
 
-    def _grant_shim_rights(self) -> None:
-        common = {"apiVersion": f"{_RBAC}/v1", "metadata": {"name": "berth"}}
-        self.api.create({**common, "kind": "ClusterRole", "rules": SHIM_RULES})
-        self.api.create(
-            {
-                **common,
-                "kind": "ClusterRoleBinding",
-                "roleRef": {"apiGroup": _RBAC, "kind": "ClusterRole", "name": "berth"},
-                "subjects": [{"apiGroup": _RBAC, "kind": "Group", "name": SHIM_GROUP}],
-            }
-        )
+    def _install_shim_account(self) -> None:
+        self.helm("install", "berth", CHART, "--namespace=default", *(f"--set={values}" for values in _SHIM_VALUES))
+        kinds = "deployments,poddisruptionbudgets,services,secrets,configmaps"
+        self.kubectl("delete", kinds, "--selector=app.kubernetes.io/name=berth", "--wait=false")
+        self.share_shim_rights("group", {"kind": "Group", "name": SHIM_GROUP})
+        self.shim_token = self.account_token("default", "berth")
+        self.shim_kubeconfig = self.write_kubeconfig("shim")
+
+    def share_shim_rights(self, name: str, subject: Json) -> None:
+        """Binds the chart's roles to somebody else."""
+        for kind, place in {"ClusterRole": {}, "Role": {"namespace": "default"}}.items():
+            binding = {"apiVersion": "rbac.authorization.k8s.io/v1", "kind": f"{kind}Binding", "subjects": [subject]}
+            self.api.ensure(
+                {**binding, "metadata": {"name": name, **place}, "roleRef": {"kind": kind, "name": "berth"}}
+            )
+
+    def account_token(self, namespace: str, account: str) -> str:
+        path = f"/api/v1/namespaces/{namespace}/serviceaccounts/{account}/token"
+        return str(self.api.request("POST", path, {"spec": {"expirationSeconds": 30 * 24 * 3600}})["status"]["token"])
 
     def start_apiserver(self) -> None:
         """Starts it, or starts it again after `apiserver.kill()`, and waits until it serves."""
@@ -223,6 +169,10 @@ class ControlPlane:
     def kubectl(self, *arguments: str | Path, stdin: str = "") -> str:
         flags = [f"--kubeconfig={self.kubeconfig}", f"--cache-dir={self.directory}/kubectl"]
         return run(program("kubectl"), *flags, *arguments, stdin=stdin).stdout
+
+    def helm(self, *arguments: str | Path) -> str:
+        env = {**os.environ, "KUBECONFIG": str(self.kubeconfig), "HOME": str(self.directory)}
+        return run(program("helm"), *arguments, env=env).stdout
 
     def install_crds(self, *files: str | Path) -> None:
         """Applies CRDs, which stay for the whole run, and waits until they are served. Paths start at deploy/crds."""

@@ -19,7 +19,7 @@ def passes_in_own_network(test: str, directory: Path) -> bool:
     if _INSIDE in os.environ:
         return False
     # Nothing can be installed in there.
-    for needed in ("etcd", "kube-apiserver", "kubectl"):
+    for needed in ("etcd", "kube-apiserver", "kubectl", "helm"):
         program(needed)
     ip = program("ip")
     script = f'"$0" link set lo up && "$0" address add {_POD_ADDRESS}/32 dev lo && exec "$@"'

@@ -57,7 +57,7 @@ args:
 - --core=127.0.0.1:9090
 {{- end }}
 {{- if include "berth.elects" . }}
-- --lease-name={{ .Release.Name }}
+- --lease-name={{ include "berth.fullname" . }}
 - --pod-name=$(POD_NAME)
 {{- else }}
 - --leader-elect=false

@@ -1,5 +1,9 @@
 {{/* Those that take a list want the root context, and then a component or a name. */}}
 
+{{- define "berth.fullname" -}}
+{{ .Release.Name }}
+{{- end }}
+
 {{- define "berth.selector" -}}
 app.kubernetes.io/name: berth
 app.kubernetes.io/instance: {{ .Release.Name | quote }}

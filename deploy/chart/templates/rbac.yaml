@@ -41,7 +41,11 @@ rules:
 {{- if include "berth.elects" . }}
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
-  verbs: [get, list, watch, create, update]
+  verbs: [create]
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  resourceNames: [{{ quote .Release.Name }}]
+  verbs: [get, list, watch, patch]
 # The leader labels its own pod.
 - apiGroups: [""]
   resources: [pods]
