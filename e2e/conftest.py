@@ -78,5 +78,6 @@ def pytest_runtest_makereport(item):
     report = (yield).get_result()
     directory = (item.funcargs or {}).get("tmp_path")
     if report.failed and directory:
-        for log in sorted(directory.glob("*.log")):
-            report.sections.append((log.name, "\n".join(log.read_text(errors="replace").splitlines()[-60:])))
+        for log in sorted(directory.rglob("*.log")):
+            tail = "\n".join(log.read_text(errors="replace").splitlines()[-60:])
+            report.sections.append((str(log.relative_to(directory)), tail))

@@ -71,6 +71,14 @@ def test_bad_namespace(fails):
     assert "--namespace must be" in fails(SHIM, {"--namespace": "Not/one"})
 
 
+@pytest.mark.parametrize(
+    ("flag", "value"),
+    [("--lease-name", "a,b"), ("--pod-name", "a..b"), ("--lease-duration", "1s"), ("--lease-duration", "2500ms")],
+)
+def test_bad_election_flag(fails, flag, value):
+    assert f"{flag} must be" in fails(SHIM, {flag: value})
+
+
 def test_missing_kubeconfig(fails, tmp_path):
     assert str(tmp_path / "absent") in fails(SHIM, {"--kubeconfig": tmp_path / "absent"})
 

@@ -1,6 +1,11 @@
+#include <unistd.h>
+
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <memory>
+#include <optional>
+#include <random>
 #include <string>
 #include <thread>
 #include <utility>
@@ -12,6 +17,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "common/flags.h"
 #include "common/host_port.h"
 #include "common/http_server.h"
@@ -30,13 +36,20 @@ ABSL_FLAG(berth::HostPort, http, (berth::HostPort{"127.0.0.1", 9081}),
 ABSL_FLAG(std::string, kubeconfig, "",
           "The kubeconfig file. Without it: $KUBECONFIG, then ~/.kube/config, then the pod's service account.");
 ABSL_FLAG(std::string, namespace, "",
-          "Where the ConfigMaps are. Without it: the service account's namespace, or the kubeconfig context's.");
+          "Where the ConfigMaps and the Lease are. Without it: the service account's or the kubeconfig context's.");
 ABSL_FLAG(std::string, partition, "default", "This cluster's name in the core.");
 ABSL_FLAG(std::vector<std::string>, scheduler_name, {"berth"},
           "The values of spec.schedulerName that Berth answers to, separated by commas.");
 ABSL_FLAG(bool, dry_run, false,
           "Only read the cluster. The core shows what Berth would do with the pods of --scheduler-name.");
-ABSL_FLAG(bool, leader_elect, false, "Must be false: run one shim for each cluster.");
+ABSL_FLAG(bool, leader_elect, true,
+          "Schedule only while holding a Lease, and otherwise stand by. A dry run takes none.");
+ABSL_FLAG(std::string, lease_name, "",
+          "The Lease, in --namespace. Without it: berth, or berth-NAME if berth is not a --scheduler-name.");
+ABSL_FLAG(absl::Duration, lease_duration, berth::k8shim::Elector::Options().duration,
+          "How long a standby waits for a silent leader, and a leader for its core.");
+ABSL_FLAG(std::string, pod_name, "",
+          "This shim's pod, in --namespace. It names the Lease's holder, and is labelled berth.dev/leader=true.");
 ABSL_FLAG(int, max_inflight_bindings, 64, "How many bindings may await the API server's answer at once.");
 ABSL_FLAG(int, status_writes_per_second, 100, "How many waiting pods may have their condition written in a second.");
 ABSL_FLAG(int, event_writes_per_second, 100, "How many Kubernetes events may be created or updated in a second.");
@@ -77,11 +90,25 @@ bool IsNamespaceName(const std::string& name) {
          std::ranges::all_of(name, allowed);
 }
 
+bool IsObjectName(const std::string& name) {
+  constexpr size_t kLongest = 253;
+  const auto allowed = [](char c) { return absl::ascii_islower(c) || absl::ascii_isdigit(c) || c == '-'; };
+  for (const absl::string_view part : absl::StrSplit(name, '.')) {
+    if (part.empty() || part.front() == '-' || part.back() == '-' || !std::ranges::all_of(part, allowed)) return false;
+  }
+  return name.size() <= kLongest;
+}
+
 // Empty if the flags make sense.
 std::string FindFlagMistake() {
-  if (absl::GetFlag(FLAGS_leader_elect)) {
-    return "--leader-elect=true is not supported: run one shim for each cluster, with --leader-elect=false";
+  for (const auto& [flag, name] : {std::pair("--lease-name", absl::GetFlag(FLAGS_lease_name)),
+                                   std::pair("--pod-name", absl::GetFlag(FLAGS_pod_name))}) {
+    if (!name.empty() && !IsObjectName(name))
+      return absl::StrCat(flag, " must be up to 253 lower-case letters, digits, and inner hyphens and dots");
   }
+  const absl::Duration lease = absl::GetFlag(FLAGS_lease_duration);
+  if (lease < absl::Seconds(2) || lease > absl::Hours(1) || lease % absl::Seconds(1) != absl::ZeroDuration())
+    return "--lease-duration must be whole seconds between 2s and 1h";
   if (absl::GetFlag(FLAGS_dry_run) && absl::GetFlag(FLAGS_spark_extender))
     return "--dry-run does not go with --spark-extender, whose answers make kube-scheduler bind pods";
   if (absl::GetFlag(FLAGS_core).port == 0) return "--core needs a port other than 0";
@@ -160,6 +187,26 @@ std::string OwnSchedulerName(const std::vector<std::string>& names) {
   return name == names.end() ? names.front() : *name;
 }
 
+// Two processes on one host must differ.
+std::string MakeUpIdentity() {
+  std::array<char, 256> host{};
+  if (gethostname(host.data(), host.size() - 1) != 0) host = {};
+  return absl::StrCat(RepairUtf8(host.data()), "_", absl::Hex(std::random_device()(), absl::kZeroPad8));
+}
+
+std::optional<Succession::Options> ElectionOptions(const std::string& space, std::vector<std::string> names) {
+  if (!absl::GetFlag(FLAGS_leader_elect) || absl::GetFlag(FLAGS_dry_run)) return std::nullopt;
+  std::ranges::sort(names);
+  const std::string lease = absl::GetFlag(FLAGS_lease_name);
+  const std::string pod = absl::GetFlag(FLAGS_pod_name);
+  return Succession::Options{
+      .elector = {.lease = {space, lease.empty() ? DefaultLeaseName(names) : lease},
+                  .identity = pod.empty() ? MakeUpIdentity() : pod,
+                  .purpose = absl::StrCat(absl::StrJoin(names, ","), " in partition ", absl::GetFlag(FLAGS_partition)),
+                  .duration = absl::GetFlag(FLAGS_lease_duration)},
+      .pod_name = pod};
+}
+
 // Serves nothing without the flag.
 absl::StatusOr<spark::ExtenderServer> StartExtender(const spark::ServerSettings& settings, Service& service) {
   if (!absl::GetFlag(FLAGS_spark_extender)) return spark::ExtenderServer();
@@ -192,7 +239,7 @@ absl::Status Run(absl::Time start_time, StopSignals& signals) {
        .shim = {.max_inflight_bindings = absl::GetFlag(FLAGS_max_inflight_bindings),
                 .status_writes_per_second = absl::GetFlag(FLAGS_status_writes_per_second),
                 .event_writes_per_second = absl::GetFlag(FLAGS_event_writes_per_second),
-                .config_namespace = std::move(config_namespace),
+                .config_namespace = config_namespace,
                 .volume_timeout = absl::GetFlag(FLAGS_volume_timeout),
                 .gangs = {.stand_in_pods = absl::GetFlag(FLAGS_stand_in_pods),
                           .stand_in_image = absl::GetFlag(FLAGS_stand_in_image),
@@ -204,7 +251,8 @@ absl::Status Run(absl::Time start_time, StopSignals& signals) {
        .migration = {.phase_timeout = absl::GetFlag(FLAGS_migration_timeout),
                      .max_pause = absl::GetFlag(FLAGS_migration_max_pause),
                      .retention = absl::GetFlag(FLAGS_migration_retention)},
-       .swm = {.scheduler = OwnSchedulerName(names), .network_operator = absl::GetFlag(FLAGS_network_operator)}});
+       .swm = {.scheduler = OwnSchedulerName(names), .network_operator = absl::GetFlag(FLAGS_network_operator)},
+       .election = ElectionOptions(config_namespace, names)});
   const absl::StatusOr<spark::ExtenderServer> extender = StartExtender(install->server, service);
   if (!extender.ok()) return extender.status();
   const absl::StatusOr<std::unique_ptr<HttpServer>> http =

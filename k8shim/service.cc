@@ -23,11 +23,9 @@ std::unique_ptr<ApiClient> CreateClient(EventLoop& loop, ClusterConfig cluster, 
 Service::Service(Options options)
     : core_options_(std::move(options.core)),
       api_(CreateClient(loop_, std::move(options.cluster), core_options_.dry_run)),
-      shim_(api_, *this, options.shim,
-            [this](absl::Status why) {
-              result_ = std::move(why);
-              loop_.Stop();
-            }),
+      fenced_api_(api_, *this, [this] { return succession_->elector().held(); }),
+      shim_api_(options.election ? static_cast<ApiClient&>(fenced_api_) : api_),
+      shim_(shim_api_, *this, options.shim, std::bind_front(&Service::End, this)),
       spark_(shim_, *this, std::move(options.spark)),
       watches_(
           loop_, api_, shim_.cache(), shim_.storage(), std::move(options.scheduler_names),
@@ -38,8 +36,16 @@ Service::Service(Options options)
     shadow_.emplace(shim_.parts(), timers);
   } else {
     pod_caller_ = migration::PodCaller::Create(loop_);
-    migration_.emplace(shim_, api_, timers, *pod_caller_, options.migration);
-    swm_.emplace(shim_, api_, timers, std::bind_front(&migration::Support::IsMoving, &*migration_), options.swm);
+    migration_.emplace(shim_, shim_api_, timers, *pod_caller_, options.migration);
+    // Before swm's subscriptions, which a standby keeps warm: they only fill tables, and one has to scan every pod.
+    if (options.election) {
+      succession_.emplace(api_, timers, watches_, shim_.parts().subscriptions, *std::move(options.election),
+                          Elector::Hooks{.caches_warm = [this] { return !cache_behind_; },
+                                         .core_reachable = [this] { return core_ != nullptr && core_->reachable(); },
+                                         .on_change = [this] { Advance(); },
+                                         .on_deposed = std::bind_front(&Service::End, this)});
+    }
+    swm_.emplace(shim_, shim_api_, timers, std::bind_front(&migration::Support::IsMoving, &*migration_), options.swm);
     migration_->SetWorkloads(swm_->workloads());
   }
   watches_.Follow(shim_.parts().subscriptions);
@@ -60,8 +66,11 @@ void Service::Stop() {
 void Service::CheckReadiness(std::function<void(std::string)> answer) {
   loop_.Post([this, answer = std::move(answer)] {
     std::string problem = watches_.Problem();
-    if (problem.empty() && !shim_.connected())
+    const bool stands_by = succession_ && !succession_->elector().has_led();
+    if (problem.empty() && (core_ == nullptr || !core_->reachable()))
       problem = absl::StrCat("no stream to the core at ", core_options_.address);
+    if (problem.empty() && succession_) problem = succession_->elector().Problem();
+    if (problem.empty() && !stands_by && !shim_.connected()) problem = "the new leader is catching up";
     answer(std::move(problem));
   });
 }
@@ -73,6 +82,7 @@ void Service::Scrape(std::function<void(HttpResponse)> answer) {
     AddMetrics(api_, page);
     spark_.AddMetrics(page);
     if (migration_) migration_->AddMetrics(page);
+    if (succession_) succession_->AddMetrics(page);
     answer(page.Response());
   });
 }
@@ -92,20 +102,45 @@ void Service::After(absl::Duration delay, std::function<void()> task) {
 }
 
 void Service::OnCacheBehind(bool behind) {
-  shim_.SetCacheBehind(behind);
-  if (behind || core_ != nullptr) return;
-  LogInfo("read the cluster: %d nodes, %d pods", shim_.cache().nodes().size(), shim_.cache().pod_count());
-  core_ = std::make_unique<CoreStream>(core_options_,
-                                       CoreStream::Executor{.post = std::bind_front(&EventLoop::Post, &loop_),
-                                                            .after = std::bind_front(&Service::After, this)},
-                                       shim_);
+  cache_behind_ = behind;
+  Advance();
+}
+
+void Service::Advance() {
+  const Lease* lease = succession_ && succession_->caught_up() ? succession_->elector().held() : nullptr;
+  // Without the Lease, another shim may be writing what the cache does not show yet.
+  shim_.SetCacheBehind(cache_behind_ || (succession_ && lease == nullptr));
+  if (cache_behind_) return;
+  if (core_ == nullptr) {
+    if (succession_) {
+      LogInfo("read the cluster: %d pods", watches_.withheld_pod_count());
+    } else {
+      LogInfo("read the cluster: %d nodes, %d pods", shim_.cache().nodes().size(), shim_.cache().pod_count());
+    }
+    CoreStream::Options options = core_options_;
+    options.standby = succession_.has_value();
+    core_ = std::make_unique<CoreStream>(std::move(options),
+                                         CoreStream::Executor{.post = std::bind_front(&EventLoop::Post, &loop_),
+                                                              .after = std::bind_front(&Service::After, this)},
+                                         shim_);
+  }
+  if (lease != nullptr) core_->TakeOver(lease->acquired);
+}
+
+void Service::End(absl::Status result) {
+  shim_.StopWriting();
+  result_ = std::move(result);
+  loop_.Stop();
 }
 
 void Service::Drain(absl::Duration deadline) {
-  if (shim_.bindings_in_flight() == 0 || Now() >= deadline) {
-    loop_.Stop();
-  } else {
+  if (shim_.bindings_in_flight() > 0 && Now() < deadline) {
     After(kDrainPoll, [this, deadline] { Drain(deadline); });
+  } else if (succession_) {
+    After(kLongestDrain, [this] { loop_.Stop(); });
+    succession_->elector().Resign([this] { loop_.Stop(); });
+  } else {
+    loop_.Stop();
   }
 }
 

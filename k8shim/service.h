@@ -14,6 +14,8 @@
 #include "k8shim/client/counting_client.h"
 #include "k8shim/client/event_loop.h"
 #include "k8shim/dry_run/shadow.h"
+#include "k8shim/election/fenced_client.h"
+#include "k8shim/election/succession.h"
 #include "k8shim/migration/pod_caller.h"
 #include "k8shim/migration/support.h"
 #include "k8shim/shim.h"
@@ -34,15 +36,17 @@ class Service final : private Timers {
     spark::Support::Options spark;
     migration::Settings migration;
     swm::Support::Options swm;
+    std::optional<Succession::Options> election;  // Not for a dry run.
   };
 
   explicit Service(Options options);
 
-  // Works on the calling thread until Stop, or until a newer shim takes over, which is an error.
+  // Works on the calling thread until Stop, or until another shim takes over, which is an error.
   absl::Status Run();
 
   // These are safe on any thread.
-  // Stops sending, and lets Run return once the bindings in flight have been answered or two seconds have passed.
+  // Stops sending, and lets Run return once the bindings in flight have been answered and the Lease is free, or two
+  // seconds have passed for each.
   void Stop();
   // Calls `answer` on Run's thread with the reason why the shim is not ready, which is empty if it is.
   void CheckReadiness(std::function<void(std::string)> answer);
@@ -57,12 +61,16 @@ class Service final : private Timers {
   void After(absl::Duration delay, std::function<void()> task) override;
 
   void OnCacheBehind(bool behind);
+  void Advance();
+  void End(absl::Status result);
   void Drain(absl::Duration deadline);
 
   const CoreStream::Options core_options_;
   absl::Status result_;
   EventLoop loop_;
   CountingClient api_;
+  FencedClient fenced_api_;
+  ApiClient& shim_api_;  // One of those two.
   Shim shim_;
   spark::Support spark_;
   // A dry run has only the last of these: it creates no pods, moves none and calls none.
@@ -71,6 +79,8 @@ class Service final : private Timers {
   std::optional<swm::Support> swm_;
   std::optional<Shadow> shadow_;
   Watches watches_;
+  bool cache_behind_ = true;
+  std::optional<Succession> succession_;
   std::unique_ptr<CoreStream> core_;
 };
 

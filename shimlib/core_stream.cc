@@ -42,12 +42,22 @@ void CoreStream::Open(uint64_t stream) {
   LogInfo("connected to the core at %s", options_.address);
   outage_logged_ = false;
   stream_ = stream;
+  if (!options_.standby) Greet();
+}
+
+void CoreStream::TakeOver(absl::Time since) {
+  if (!std::exchange(options_.standby, false)) return;
+  options_.start_time = since;
+  if (reachable()) Greet();
+}
+
+void CoreStream::Greet() {
   writer_ = std::make_unique<UpdateWriter>([this](std::string message) { Send(std::move(message)); },
                                            [this] { ScheduleFlush(); });
   v1::Hello hello;
   hello.set_partition(options_.partition);
   // A nanosecond more for each stream, so that a late Hello of our own earlier stream cannot end this one.
-  hello.set_epoch(static_cast<uint64_t>(absl::ToUnixNanos(options_.start_time)) + stream);
+  hello.set_epoch(static_cast<uint64_t>(absl::ToUnixNanos(options_.start_time)) + stream_);
   hello.set_max_unconfirmed(options_.max_unconfirmed);
   hello.set_shim(options_.shim_name);
   hello.set_dry_run(options_.dry_run);
@@ -71,7 +81,7 @@ void CoreStream::Receive(uint64_t stream, const std::string& message) {
 }
 
 void CoreStream::End(uint64_t stream, const absl::Status& why) {
-  if (stream == stream_) {
+  if (stream == stream_ && writer_ != nullptr) {
     listener_.OnStreamClosed();
     writer_.reset();
   }

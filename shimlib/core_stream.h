@@ -29,6 +29,8 @@ class CoreStream {
     absl::Time start_time;
     uint32_t max_unconfirmed = 0;
     bool dry_run = false;  // As in berth.v1.Hello.
+    // Says nothing on its streams, and so takes no partition, until TakeOver.
+    bool standby = false;
     // A change is sent at once after a quiet spell, and otherwise shares a message with those of this interval.
     absl::Duration batch_interval = absl::Milliseconds(50);
     // When this much waits to be sent, besides the size of the snapshot, a new stream and snapshot replace it.
@@ -47,16 +49,22 @@ class CoreStream {
   CoreStream(const CoreStream&) = delete;
   CoreStream& operator=(const CoreStream&) = delete;
 
+  // Whether a stream is open, even a silent one.
+  [[nodiscard]] bool reachable() const { return stream_ > last_ended_stream_; }
+  // Ends standing by, and does nothing after that. `since` replaces `start_time`. The listener may be called inside.
+  void TakeOver(absl::Time since);
+
  private:
   std::function<void()> WhileAlive(std::function<void()> task);
   void Open(uint64_t stream);
+  void Greet();
   void Receive(uint64_t stream, const std::string& message);
   void End(uint64_t stream, const absl::Status& why);
   void Send(std::string message);
   void ScheduleFlush();
   void FlushAndRest();
 
-  const Options options_;
+  Options options_;
   const Executor executor_;
   StreamListener& listener_;
   const std::shared_ptr<bool> alive_ = std::make_shared<bool>(true);

@@ -8,6 +8,7 @@ import sys
 from bench.contenders import CONTENDERS
 from bench.core_report import CORE_PARTS, measure_core
 from bench.drain_report import drain_targets, measure_drains
+from bench.failover import measure_failover
 from bench.idle import measure_idle
 from bench.migration import measure_migration
 from bench.observers import measure_observers
@@ -17,7 +18,7 @@ from bench.sizes import Sizes
 from bench.solver_report import measure_solver
 from bench.targets import show_targets
 
-PARTS = [*CONTENDERS, *CORE_PARTS, "preemption", "migration", "idle", "observers", "solver"]
+PARTS = [*CONTENDERS, *CORE_PARTS, "preemption", "migration", "failover", "idle", "observers", "solver"]
 
 
 def part(text: str) -> str:
@@ -52,6 +53,8 @@ def main() -> int:
         targets.append(measure_preemption(sizes))
     if "migration" in parts:
         targets.append(measure_migration())
+    if "failover" in parts:
+        targets.append(measure_failover(sizes))
     if "idle" in parts:
         targets += measure_idle(sizes)
     if "observers" in parts:

@@ -10,5 +10,6 @@ class Sizes:
     applications: int = 200
     asks: int = 100_000
     running: int = 100_000
+    bound: int = 50_000
     waiting: int = 100_000
     preemptions: int = 1000

@@ -52,7 +52,7 @@ class Saboteur:
         server = {"server": f"https://{self._relay.address}"}
         kubeconfig = self._plane.write_kubeconfig("faults", {"tokenFile": str(self._token)}, server)
         # With few bindings at a time, a fault finds some done, some sent and the rest queued.
-        self._cluster.configure_shim(kubeconfig, "--max-inflight-bindings=3")
+        self._cluster.configure_shim(kubeconfig, "--max-inflight-bindings=3", "--leader-elect", "--lease-duration=4s")
         return self
 
     def __exit__(self, *_: object) -> None:

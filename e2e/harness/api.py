@@ -12,6 +12,7 @@ from harness.wait import TIMEOUT
 Json = dict[str, Any]
 
 CONFIG_MAPS = "/api/v1/namespaces/default/configmaps"
+LEASES = "/apis/coordination.k8s.io/v1/namespaces/default/leases"
 NODES = "/api/v1/nodes"
 PODS = "/api/v1/pods"
 

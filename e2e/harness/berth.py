@@ -120,6 +120,8 @@ class Shim(Server):
         self, directory: Path, core: str, kubeconfig: Path | None, *flags: str, env: Mapping[str, str] | None = None
     ) -> None:
         credentials = ["--kubeconfig", str(kubeconfig)] if kubeconfig else []
+        # The last of a flag counts, so `flags` can ask for election.
+        flags = ("--leader-elect=false", *flags)
         super().__init__([SHIM, "--core", core, *credentials, *flags], directory / "berth-k8shim.log", env)
 
     @property

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
-from harness.api import CONFIG_MAPS, CONNECTION_ERRORS, NODES, PODS, Api, ApiError, Json
+from harness.api import CONFIG_MAPS, CONNECTION_ERRORS, LEASES, NODES, PODS, Api, ApiError, Json
 from harness.certificates import Authority
 from harness.process import Process, free_address, free_port
 from harness.programs import ROOT, program, run
@@ -204,6 +204,7 @@ class ControlPlane:
             self.api.delete(f"/api/v1/namespaces/{namespace}/pods")
         self.api.delete(NODES)
         self.api.delete(CONFIG_MAPS)
+        self.api.delete(LEASES)
         for group, plural in self._custom_kinds.values():
             # Just after a restart of the API server, it may not serve them yet.
             self.apiserver.wait_until(f"to serve {plural}", functools.partial(self._serves, f"{group}/{plural}"))

@@ -54,10 +54,13 @@ class Gateway(ThreadingHTTPServer):
         self.kubeconfig = plane.write_kubeconfig("gateway", cluster={"server": f"https://127.0.0.1:{self.server_port}"})
         self.bindings = Gate()  # Before the API server sees them.
         self.binding_answers = Gate()  # After it has carried them out.
+        self.evictions = Gate()
         self.events = {"pods": Gate(), "nodes": Gate()}
         self.binding_faults: list[str] = []  # For the next bindings: one of _REFUSALS, or "lose answer".
         self.faults: list[str] = []  # The same for the next requests of any kind.
         self.bindings_seen: list[tuple[str, str, str]] = []  # The pod's name and UID, and the node.
+        self.failing: str | None = None  # Requests with this in their path get 500.
+        self.statuses: dict[str, int] = {}  # The API server's last answer for each path.
         self.expiries = 0
         self.throttle_reads = False
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -69,7 +72,7 @@ class Gateway(ThreadingHTTPServer):
         return self
 
     def __exit__(self, *_: object) -> None:
-        for gate in (self.bindings, self.binding_answers, *self.events.values()):
+        for gate in (self.bindings, self.binding_answers, self.evictions, *self.events.values()):
             gate.open()
         self.shutdown()
         self.server_close()
@@ -114,7 +117,11 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         url = urlsplit(self.path)
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        if url.path.endswith("/binding"):
+        if url.path.endswith("/eviction"):
+            self.server.evictions.go_through(url.path)
+        if self.server.failing and self.server.failing in url.path:
+            self._pass_on(body, "fail")
+        elif url.path.endswith("/binding"):
             self._bind(body)
         elif self.server.throttle_reads and self.command == "GET":
             self._answer(429, json.dumps(_status(429, "TooManyRequests")).encode())
@@ -158,6 +165,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._answer(code, json.dumps(_status(code, reason)).encode())
             return
         with self._forward(body) as response:
+            self.server.statuses[urlsplit(self.path).path] = response.status
             before_answer()
             if fault == "lose answer":
                 self.close_connection = True

@@ -1,6 +1,7 @@
 #include "k8shim/cache/watches.h"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <utility>
 
@@ -22,6 +23,8 @@ class AnyWatch : public ObjectConsumer {
  public:
   [[nodiscard]] virtual bool synced() const = 0;
   [[nodiscard]] virtual absl::string_view problem() const = 0;
+  virtual void Withhold() = 0;
+  virtual void Release() = 0;
 };
 
 // One kind of object, kept as `Item`.
@@ -50,22 +53,36 @@ class Watch final : public AnyWatch {
     return reflector_->problem().empty() && listing_ ? "the list is being read" : reflector_->problem();
   }
 
+  [[nodiscard]] Reflector& reflector() const { return *reflector_; }
+  [[nodiscard]] size_t withheld_count() const { return withheld_ ? withheld_->size() : 0; }
+
+  void Withhold() override { withheld_.emplace(); }
+
+  void Release() override {
+    for (auto& [id, item] : *withheld_) listed_.push_back(std::move(item));
+    withheld_.reset();
+    if (!listing_) handlers_.replace(std::exchange(listed_, {}));
+  }
+
  private:
   void OnListBegin() override {
     listed_.clear();
+    if (withheld_) withheld_->clear();
     listing_ = true;
     handlers_.listing_changed();
   }
 
   void OnListEnd() override {
-    handlers_.replace(std::exchange(listed_, {}));
+    if (!withheld_) handlers_.replace(std::exchange(listed_, {}));
     listing_ = false;
     handlers_.listing_changed();
   }
 
   void OnObject(const simdjson::dom::element& object) override {
     std::optional<Item> item = handlers_.read(Json(object));
-    if (listing_) {
+    if (withheld_ && item) {
+      withheld_->insert_or_assign(ReadId(Json(object)["metadata"]), *std::move(item));
+    } else if (listing_) {
       if (item) listed_.push_back(*std::move(item));
     } else if (item) {
       handlers_.set(*std::move(item));
@@ -74,13 +91,21 @@ class Watch final : public AnyWatch {
     }
   }
 
-  void OnDeleted(const simdjson::dom::element& object) override { handlers_.remove(Json(object)["metadata"]); }
+  void OnDeleted(const simdjson::dom::element& object) override {
+    const Json metadata = Json(object)["metadata"];
+    if (withheld_) {
+      withheld_->erase(ReadId(metadata));
+    } else {
+      handlers_.remove(metadata);
+    }
+  }
 
   void OnFailure(const ApiResult& /*result*/) override { handlers_.failed(); }
 
   Handlers handlers_;
   bool listing_ = true;
   std::vector<Item> listed_;
+  std::optional<std::map<std::string, Item>> withheld_;
   std::unique_ptr<Reflector> reflector_;
 };
 
@@ -95,6 +120,14 @@ struct Watches::State {
                                std::ranges::all_of(storage, [](const auto& it) { return it.second->synced(); }) &&
                                std::ranges::none_of(optional, &OptionalWatch::awaited);
     on_behind(!others_listed || nodes.listing() || pods.listing() || recovery.pending());
+  }
+
+  // Pods come last, after all that they refer to.
+  std::vector<AnyWatch*> Required() {
+    std::vector<AnyWatch*> all = {&namespaces, &config_maps, &classes, &budgets};
+    for (const auto& [kind, watch] : storage) all.push_back(watch.get());
+    all.insert(all.end(), {&nodes, &pods});
+    return all;
   }
 
   // `kind` is the collection's name within `group`, which is the start of its path.
@@ -214,6 +247,21 @@ void Watches::Follow(Subscriptions& subscriptions) {
                                                               [state] { state->Report(); }));
   });
 }
+
+void Watches::Withhold() {
+  for (AnyWatch* watch : state_->Required()) watch->Withhold();
+}
+
+void Watches::Release() {
+  for (AnyWatch* watch : state_->Required()) watch->Release();
+  state_->Report();
+}
+
+size_t Watches::withheld_pod_count() const { return state_->pods.withheld_count(); }
+
+std::string Watches::pods_version() const { return state_->pods.reflector().version(); }
+
+void Watches::ListPodsAgain() { state_->pods.reflector().ListAgain(); }
 
 std::string Watches::Problem() const {
   const std::pair<const char*, absl::string_view> problems[] = {

@@ -29,6 +29,16 @@ class Watches {
   // Serves the subscriptions, later ones too. Call before the loop runs.
   void Follow(Subscriptions& subscriptions);
 
+  // Keeps the objects from the cache and the storage until Release, which hands over each kind as one list.
+  // Subscriptions are not affected. Call before the loop runs.
+  void Withhold();
+  void Release();
+  [[nodiscard]] size_t withheld_pod_count() const;
+
+  // As Reflector's version and ListAgain.
+  [[nodiscard]] std::string pods_version() const;
+  void ListPodsAgain();
+
   // Why the cache may be out of date. Empty while all is well.
   [[nodiscard]] std::string Problem() const;
 

@@ -69,6 +69,15 @@ class ListAndWatch final : public Reflector {
 
   [[nodiscard]] bool synced() const override { return synced_; }
   [[nodiscard]] absl::string_view problem() const override { return problem_; }
+  [[nodiscard]] const std::string& version() const override { return version_; }
+
+  void ListAgain() override {
+    client_.Cancel(request_);
+    retry_timer_.Cancel();
+    version_.clear();
+    continue_token_.clear();
+    Continue();
+  }
 
  private:
   void Continue() {

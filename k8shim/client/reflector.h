@@ -63,6 +63,10 @@ class Reflector {
   [[nodiscard]] virtual bool synced() const = 0;
   // Why the consumer may now be out of date, for a readiness check. Empty while all is well.
   [[nodiscard]] virtual absl::string_view problem() const = 0;
+  // The resource version up to which the consumer has heard everything. Empty until a list has ended.
+  [[nodiscard]] virtual const std::string& version() const = 0;
+  // Drops the watch or list under way for a new list, which is a consistent read. Not from inside a consumer's call.
+  virtual void ListAgain() = 0;
 };
 
 }  // namespace berth

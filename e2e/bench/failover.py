@@ -1,0 +1,83 @@
+"""Times a standby from getting the Lease to its first binding, beside a start from nothing."""
+
+import contextlib
+import time
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+
+from bench.observer import pods_gaining
+from bench.quiet import count_writes
+from bench.sizes import Sizes
+from bench.targets import Target
+from harness import objects
+from harness.api import Api
+from harness.control_plane import ControlPlane
+from harness.replicas import Replicas, metric
+from harness.swm import CRD_FILES
+from harness.table import print_table
+from harness.wait import wait_for
+
+_ALLOWED_SECONDS = 2
+_NAMESPACES = 20
+_PATIENCE_SECONDS = 600
+
+
+def _fill(api: Api, sizes: Sizes) -> None:
+    def create_node(index: int) -> None:
+        api.create(objects.node(f"n{index}", 64, resources={"pods": sizes.bound}))
+
+    def create_pod(index: int) -> None:
+        app = index % sizes.applications
+        space, node = f"team-{app % _NAMESPACES}", f"n{index % sizes.nodes}"
+        api.create(objects.pod(f"p{index}", "10m", namespace=space, application=f"app-{app}", nodeName=node))
+
+    for index in range(_NAMESPACES):
+        api.create(objects.namespace(f"team-{index}"))
+    with ThreadPoolExecutor(max_workers=4) as pool:
+        list(pool.map(create_node, range(sizes.nodes)))
+        list(pool.map(create_pod, range(sizes.bound)))
+    for name in ("leader", "standby"):
+        api.create(objects.foreign_pod(name, 0, "n0"))
+
+
+def _time_of_binding(api: Api, name: str) -> float:
+    """Creates a pod, and waits for it."""
+    version = str(count_writes(api))
+    api.create(objects.pod(name))
+    with contextlib.closing(pods_gaining(api, "spec.nodeName", version)) as seen:
+        next(seen)
+    return time.time()
+
+
+def measure_failover(sizes: Sizes) -> Target:
+    print(f"\nfailover: {sizes.nodes} nodes, {sizes.bound} running pods", flush=True)
+    with ControlPlane() as plane, Replicas(plane, plane.directory) as replicas:
+        plane.install_crds(*CRD_FILES)
+        _fill(plane.api, sizes)
+        started = time.time()
+        leader = replicas.add("--pod-name=leader").shim
+        wait_for("the leader", lambda: leader.ready, _PATIENCE_SECONDS)
+        cold = _time_of_binding(plane.api, "first") - started
+        standby = replicas.add("--pod-name=standby").shim
+        wait_for("the standby", lambda: standby.ready, _PATIENCE_SECONDS)
+        stopped = time.time()
+        leader.terminate()
+        bound = _time_of_binding(plane.api, "second")
+        if replicas.holder()[0] != "standby":
+            raise RuntimeError("the standby does not hold the Lease")
+        acquired = datetime.fromisoformat(replicas.lease()["spec"]["acquireTime"]).timestamp()
+        catch_up = metric(standby, 'catch_up_seconds{by="watch"}')
+    print_table(
+        ["cold start to binding, s", "SIGTERM to Lease, s", "Lease to caught up, s", "Lease to binding, s"],
+        [
+            [
+                f"{cold:.2f}",
+                f"{acquired - stopped:.2f}",
+                "by a list" if catch_up is None else f"{catch_up:.2f}",
+                f"{bound - acquired:.2f}",
+            ]
+        ],
+    )
+    return Target(
+        "2 s / a standby's time from the Lease to its first binding", _ALLOWED_SECONDS / (bound - acquired), 1
+    )
