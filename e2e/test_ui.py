@@ -9,8 +9,12 @@ from bench.viewers import PAGES, Viewers
 from harness import showcase
 from harness.browser import Browser
 from harness.objects import foreign_pod, node, pod
+from harness.process import Process, free_port
+from harness.programs import program
+from harness.service_proxy import move_core_off_loopback, passes_in_own_network, publish_core
 from harness.showcase import GPU, application, ask
 from harness.store import create_store
+from harness.streams import scrape
 from harness.wait import wait_equal
 
 N1 = {"name": "n1", "capacity": {"cpu": "4"}}
@@ -287,6 +291,9 @@ def test_a_dry_run_shows_what_would_be_placed_and_evicted(visit, core):
     with core.stream(snapshot):
         tab = visit(core)
         tab.wait_text("Dry run. Nothing in the cluster is changed.", within="#banners")
+        tab.wait_text("100% 5 of 5")
+        tab.open("nodes")
+        tab.wait_text("n1 100%")
         tab.click("place 2 pods and evict 1")
         assert tab.rows("Would place", "Pod", "Node") == [["small team", "n2"], ["urgent team", "n1"]]
         assert tab.rows("Would evict", "Pod", "Reason") == [["low team", "It makes room for team/urgent."]]
@@ -325,3 +332,30 @@ def test_a_migration_shows_where_why_and_its_phases(visit, moves):
     moves.wait_end(moves.request(moves.wait_pods("store", "n2")[0], "nowhere"))
     tab.page.get_by_label("State").select_option("Refused")
     tab.wait_text("Refused", "n2 → nowhere", within="article")
+
+
+def test_it_works_through_the_service_proxy(request, tmp_path):
+    # Nothing can be installed in the other network.
+    for needed in ("chromium", "node_modules", "grpcurl"):
+        program(needed)
+    if passes_in_own_network(f"{__file__}::{request.node.name}", tmp_path):
+        return
+    cluster, browser = map(request.getfixturevalue, ("cluster", "browser"))
+    publish_core(cluster, move_core_off_loopback(cluster))
+    cluster.core.start()
+    cluster.core.schedule({"nodes": [N1]})
+    port = free_port()
+    flags = [f"--kubeconfig={cluster.plane.kubeconfig}", f"--port={port}"]
+    proxy = Process([program("kubectl"), "proxy", *flags], tmp_path / "proxy.log")
+    proxy.spawn()
+    try:
+        proxy.wait_until("to serve", lambda: "Starting to serve" in proxy.log())
+        tab = browser.new_tab(f"http://127.0.0.1:{port}/api/v1/namespaces/berth-system/services/berth:http/proxy/")
+        tab.open("nodes")
+        cluster.core.schedule({"nodes": [{**N1, "name": "n2"}]})
+        tab.wait_rows("Each node", ["Node"], ["n1"], ["n2"])
+        wait_equal("the open streams", lambda: scrape(cluster.core)["berth_event_streams"], 1)
+        assert tab.page.evaluate("[...document.styleSheets].every(sheet => sheet.cssRules.length > 0)")
+        assert tab.faults() == []
+    finally:
+        proxy.kill()
