@@ -3,9 +3,12 @@
 #include <optional>
 #include <utility>
 
+#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
+#include "common/small_file.h"
 #include "k8shim/client/api_client.h"
 #include "k8shim/client/json_splitters.h"
 #include "k8shim/client/kubeconfig.h"
@@ -45,12 +48,30 @@ absl::Status ApiFailure(const ApiResult& result) {
   return {CodeOf(result), result.reason.empty() ? "the API server answered " + result.ToString() : result.message};
 }
 
+struct CoreAccess {
+  std::string token;
+  std::string authority;  // PEM.
+};
+
+absl::StatusOr<CoreAccess> ReadCoreAccess(const Arguments& arguments) {
+  CoreAccess access{.token = arguments.Text("token")};
+  for (const auto& [flag, text] :
+       {std::pair("token-file", &access.token), {"certificate-authority", &access.authority}}) {
+    if (!arguments.Has(flag)) continue;
+    const absl::StatusOr<std::string> read = ReadSmallFile(arguments.Text(flag));
+    if (!read.ok()) return absl::InvalidArgumentError(absl::StrCat("--", flag, ": ", read.status().message()));
+    *text = *read;
+  }
+  return access;
+}
+
 class ClientConnection final : public Connection {
  public:
-  ClientConnection(const Arguments& arguments, std::string core_url, absl::Duration timeout)
+  ClientConnection(const Arguments& arguments, std::string core_url, absl::Duration timeout, CoreAccess access)
       : sources_(ConfigSources::FromEnvironment(arguments.Text("kubeconfig"))),
         core_url_(std::move(core_url)),
         timeout_(timeout),
+        access_(std::move(access)),
         namespace_(arguments.Text("namespace")),
         partition_(arguments.Text("partition", "default")),
         service_(arguments.Text("service", "berth")),
@@ -118,17 +139,45 @@ class ClientConnection final : public Connection {
     return api_.get();
   }
 
-  // The only place that knows the way to the core.
-  absl::StatusOr<ApiResult> CallCore(ApiRequest request) {
-    if (!core_url_.empty()) {
-      if (core_ == nullptr) core_ = CreateClient({.server = {.url = core_url_}});
-      return Call(*core_, std::move(request));
+  absl::StatusOr<ApiResult> CallCore(const ApiRequest& request) {
+    absl::StatusOr<ApiResult> result = TryCore(request);
+    const bool wants_token =
+        result.ok() && result->code == 401 && JsonDocument(result->body).root()["status_code"].present();
+    if (!wants_token || !access_.token.empty()) return result;
+    if (const absl::Status found = FindToken(); !found.ok()) return found;
+    core_ = nullptr;
+    return TryCore(request);
+  }
+
+  absl::Status FindToken() {
+    const std::string advice = "the core needs a token: give --token-file or --token";
+    if (!core_url_.empty()) return absl::PermissionDeniedError(advice);
+    const std::string name = absl::StrCat(absl::StripPrefix(service_, "https:"), "-token");
+    const auto secret = Api({.path = ApiPath({"api", "v1", "namespaces", service_namespace_, "secrets", name})});
+    const JsonDocument document(secret.value_or(""));
+    if (absl::Base64Unescape(document.root()["data"]["token"].Text(), &access_.token) && !access_.token.empty()) {
+      return absl::OkStatus();
     }
-    const absl::StatusOr<ApiClient*> client = ClientOfApi();
-    if (!client.ok()) return client.status();
-    request.path = absl::StrCat(ApiPath({"api", "v1", "namespaces", service_namespace_, "services", service_}), ":",
-                                EscapeUrlPart(service_port_), "/proxy", request.path);
-    return Call(**client, std::move(request));
+    return absl::PermissionDeniedError(absl::StrCat(advice, ". The Secret ", service_namespace_, "/", name,
+                                                    " gave none", secret.ok() ? "" : ": ", secret.status().message()));
+  }
+
+  // The only place that knows the way to the core.
+  absl::StatusOr<ApiResult> TryCore(ApiRequest request) {
+    if (core_url_.empty()) {
+      if (!Config().ok()) return ConfigFailure();
+      request.path = absl::StrCat(ApiPath({"api", "v1", "namespaces", service_namespace_, "services", service_}), ":",
+                                  EscapeUrlPart(service_port_), "/proxy", request.path);
+    }
+    if (core_ == nullptr) {
+      ClusterConfig config = core_url_.empty() ? *Config() : ClusterConfig{.server = {core_url_, access_.authority}};
+      // The first of the file's tokens, as one more header: Authorization is the API server's.
+      const absl::string_view lines = absl::StripAsciiWhitespace(access_.token);
+      const absl::string_view token = lines.substr(0, lines.find_first_of("\r\n"));
+      if (!token.empty()) config.user.impersonation.emplace_back("X-Berth-Token", token);
+      core_ = CreateClient(std::move(config));
+    }
+    return Call(*core_, std::move(request));
   }
 
   // The timeout of a stream ends when it starts.
@@ -210,6 +259,7 @@ class ClientConnection final : public Connection {
   ConfigSources sources_;
   const std::string core_url_;  // Empty for the proxy.
   const absl::Duration timeout_;
+  CoreAccess access_;
   const std::string namespace_;
   const std::string partition_;
   const std::string service_;
@@ -232,6 +282,9 @@ std::vector<Flag> Connection::Flags() {
           {"service", 0, "NAME", "The core's Service (berth)."},
           {"service-namespace", 0, "NAME", "That Service's namespace (berth-system)."},
           {"service-port", 0, "PORT", "Its port, by name or number (http)."},
+          {"token-file", 0, "FILE", "Holds the core's token. Through the proxy, the Secret <service>-token is tried."},
+          {"token", 0, "TOKEN", "The core's token itself, which other users of this machine can see."},
+          {"certificate-authority", 0, "FILE", "The PEM authority of an https --server."},
           {"partition", 0, "NAME", "This cluster's name in the core (default)."},
           {"request-timeout", 0, "DURATION", "How long to wait for each answer (30s). 0 is for ever."}};
 }
@@ -243,6 +296,8 @@ absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const Arguments& ar
   }
   const absl::StatusOr<absl::Duration> timeout = arguments.Duration("request-timeout", absl::Seconds(30));
   if (!timeout.ok()) return timeout.status();
+  const absl::StatusOr<CoreAccess> access = ReadCoreAccess(arguments);
+  if (!access.ok()) return access.status();
   std::string server = arguments.Text("server");
   if (!server.empty()) {
     const absl::StatusOr<ServerUrl> url =
@@ -250,8 +305,8 @@ absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const Arguments& ar
     if (!url.ok()) return absl::InvalidArgumentError(absl::StrCat("--server: ", url.status().message()));
     server = absl::StrCat(url->scheme, "://", url->authority, url->path);
   }
-  return std::make_unique<ClientConnection>(arguments, std::move(server),
-                                            *timeout == absl::ZeroDuration() ? absl::InfiniteDuration() : *timeout);
+  return std::make_unique<ClientConnection>(
+      arguments, std::move(server), *timeout == absl::ZeroDuration() ? absl::InfiniteDuration() : *timeout, *access);
 }
 
 }  // namespace berth::cli

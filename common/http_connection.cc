@@ -25,6 +25,7 @@ namespace http = boost::beast::http;
 
 constexpr size_t kSmallestGzipBody = 1024;
 constexpr size_t kReadBytes = size_t{16} << 10;
+constexpr size_t kSmallRequestBytes = size_t{64} << 10;
 constexpr std::chrono::seconds kLinger(2);
 constexpr int kStreamBufferBytes = 32 << 10;
 constexpr int kStreamNiceness = 19;
@@ -68,6 +69,7 @@ class LineStream final : public HttpStream {
 std::optional<HttpRequest> HttpConnection::Receive() {
   const TcpSocket::Deadline deadline = In(limits_.io_timeout);
   headers_only_ = gzip_ = false;
+  Hold(0);
   http::request_parser<http::string_body> parser;
   parser.header_limit(static_cast<uint32_t>(limits_.max_header_bytes));
   parser.body_limit(limits_.max_body_bytes);
@@ -91,6 +93,12 @@ std::optional<HttpRequest> HttpConnection::Receive() {
       const size_t count = socket_.Read(buffer, deadline);
       if (count == 0) return std::nullopt;
       unread_.append(buffer.data(), count);
+      if (!Hold(parser.get().body().size())) {
+        Hold(0);
+        std::string().swap(parser.get().body());
+        Refuse(503, "too many large requests at once");
+        return std::nullopt;
+      }
     } else if (error == http::error::body_limit) {
       Refuse(413, absl::StrCat("the request's body exceeds ", limits_.max_body_bytes, " bytes"));
       return std::nullopt;
@@ -170,6 +178,12 @@ void HttpConnection::SendStream(const std::string& head, const std::function<voi
     serve(stream);
     stream.End();
   }
+}
+
+bool HttpConnection::Hold(size_t bytes) {
+  if (bytes <= kSmallRequestBytes) bytes = 0;
+  const size_t total = total_bytes_ += bytes - std::exchange(held_bytes_, bytes);
+  return bytes == 0 || total <= limits_.max_total_bytes;
 }
 
 void HttpConnection::Refuse(int status, const std::string& why) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <optional>
 #include <string>
 
@@ -9,10 +10,15 @@
 
 namespace berth {
 
-// The server's side of HTTP/1.1 on one socket: Receive and Send alternate. `socket` and `limits` must outlive it.
+// The server's side of HTTP/1.1 on one socket: Receive and Send alternate. The arguments must outlive it.
 class HttpConnection {
  public:
-  HttpConnection(const TcpSocket& socket, const HttpLimits& limits) : socket_(socket), limits_(limits) {}
+  // `total_bytes` counts the large requests of all the server's connections.
+  HttpConnection(const TcpSocket& socket, const HttpLimits& limits, std::atomic<size_t>& total_bytes)
+      : socket_(socket), limits_(limits), total_bytes_(total_bytes) {}
+  HttpConnection(const HttpConnection&) = delete;
+  HttpConnection& operator=(const HttpConnection&) = delete;
+  ~HttpConnection() { Hold(0); }
 
   // Nullopt if the connection is over. A request that is malformed or too large is answered here, and ends it.
   std::optional<HttpRequest> Receive();
@@ -23,9 +29,13 @@ class HttpConnection {
  private:
   void SendStream(const std::string& head, const std::function<void(HttpStream&)>& serve);
   void Refuse(int status, const std::string& why);
+  // Counts the request as having this size. False if there is no room for that.
+  bool Hold(size_t bytes);
 
   const TcpSocket& socket_;
   const HttpLimits& limits_;
+  std::atomic<size_t>& total_bytes_;
+  size_t held_bytes_ = 0;
   std::string unread_;
 
   // What the last request asked of its answer.

@@ -79,7 +79,7 @@ class ThreadedServer final : public HttpServer {
     std::optional<TcpSocket> socket;  // Empty once its thread has finished.
     std::thread thread;
     Clock::time_point idle_since;
-    std::shared_ptr<Answer> answer;  // Set unless idle.
+    std::shared_ptr<Answer> answer;  // Set unless the server waits for the client.
     bool dismissed = false;
   };
 
@@ -101,7 +101,7 @@ class ThreadedServer final : public HttpServer {
       } else if (MakeRoom()) {
         Admit(*std::move(socket));
       } else if (!tls_) {
-        HttpConnection(*socket, limits_).Send(HttpResponse::Text(503, "too many connections\n"));
+        HttpConnection(*socket, limits_, request_bytes_).Send(HttpResponse::Text(503, "too many connections\n"));
       }
     }
   }
@@ -145,7 +145,7 @@ class ThreadedServer final : public HttpServer {
   }
 
   void Serve(Client& client, const TcpSocket& socket) {
-    HttpConnection connection(socket, limits_);
+    HttpConnection connection(socket, limits_, request_bytes_);
     while (const std::optional<HttpRequest> request = connection.Receive()) {
       const auto answer = std::make_shared<Answer>();
       if (!SetAnswer(client, answer)) return;
@@ -155,7 +155,10 @@ class ThreadedServer final : public HttpServer {
         LogError("an HTTP handler failed: %s", error.what());
         answer->Give(HttpResponse::Text(500, "internal error\n"));
       }
-      if (!connection.Send(answer->Await(limits_.answer_timeout)) || !SetAnswer(client, nullptr)) return;
+      HttpResponse response = answer->Await(limits_.answer_timeout);
+      // One that is slow to read its answer may be replaced like an idle one. Streams have limits of their own.
+      if (!response.stream) SetAnswer(client, nullptr);
+      if (!connection.Send(std::move(response)) || !SetAnswer(client, nullptr)) return;
     }
   }
 
@@ -172,6 +175,7 @@ class ThreadedServer final : public HttpServer {
   const HttpHandler handler_;
   const HttpLimits limits_;
   const std::optional<TlsContext> tls_;
+  std::atomic<size_t> request_bytes_ = 0;
 
   std::mutex mutex_;  // Guards the next two, and every Client.
   bool stopping_ = false;

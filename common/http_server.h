@@ -24,7 +24,8 @@ using HttpHandler = std::function<void(const HttpRequest&, HttpResponder)>;
 struct HttpLimits {
   size_t max_header_bytes = size_t{64} << 10;  // Request line included. Beyond it: 431.
   size_t max_body_bytes = size_t{8} << 20;     // Beyond it: 413.
-  size_t max_connections = 256;                // One more replaces the longest idle one; if none is idle: 503.
+  size_t max_total_bytes = size_t{128} << 20;  // Of all requests over 64 KiB that are in memory. Beyond it: 503.
+  size_t max_connections = 256;                // One more replaces the client awaited longest, or else gets 503.
   absl::Duration io_timeout =
       absl::Seconds(60);  // To receive a request, or send an answer. Then the connection closes.
   absl::Duration answer_timeout = absl::Seconds(60);  // For an answer that the handler left for later. Then: 503.
@@ -34,7 +35,7 @@ struct HttpLimits {
 class HttpServer {
  public:
   // Listens and serves until destroyed. The error, such as a port in use, names the address. With `tls` it
-  // speaks only HTTPS, and its handler must not answer with a stream.
+  // speaks only HTTPS.
   static absl::StatusOr<std::unique_ptr<HttpServer>> Start(const HostPort& address, HttpHandler handler,
                                                            const HttpLimits& limits = {},
                                                            std::optional<TlsContext> tls = std::nullopt);

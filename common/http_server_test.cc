@@ -57,6 +57,7 @@ class HttpServerTest : public testing::Test {
     if (path == "later") return;
     if (path == "block") release_.get_future().wait();
     if (path == "large") respond(HttpResponse::Text(200, std::string(5000, 'x')));
+    if (path == "huge") respond(HttpResponse::Text(200, std::string(32 << 20, 'x')));
     HttpResponse echo = HttpResponse::Text(200, absl::StrCat(request.method, " ", path, " ", request.body, "."));
     echo.headers = {{"X-Echo", std::string(request.Header("x-echo").value_or(request.Query("echo").value_or("")))}};
     respond(echo);
@@ -140,6 +141,29 @@ TEST_F(HttpServerTest, AnswersLaterAndRefusesConnectionsOverTheLimit) {
   EXPECT_THAT(Read(Send("")), StartsWith("HTTP/1.1 503"));
   respond(HttpResponse::Json(201, "{}"));
   EXPECT_THAT(Read(busy), AllOf(StartsWith("HTTP/1.1 201"), HasSubstr("application/json"), EndsWith("{}")));
+}
+
+TEST_F(HttpServerTest, AClientThatDoesNotReadGivesWayToANewOne) {
+  Start({.max_connections = 1});
+  const TcpSocket slow = Send(Get("/huge"));
+  std::array<char, 1> first{};
+  ASSERT_EQ(slow.Read(first, Eventually()), 1);
+  EXPECT_THAT(Read(Send(Get("/a"))), StartsWith("HTTP/1.1 200"));
+  EXPECT_LT(Read(slow).size(), 32 << 20);
+}
+
+TEST_F(HttpServerTest, LargeRequestsShareALimitThatSparesSmallOnes) {
+  Start({.max_total_bytes = 300'000});
+  const auto large = [](const char* target) {
+    return Get(target, "Content-Length: 200000\r\n") + std::string(200'000, 'a');
+  };
+  const TcpSocket first = Send(large("/later"));
+  const HttpResponder respond = kept_.get_future().get();
+  EXPECT_THAT(Read(Send(large("/a")), "at once\n"), StartsWith("HTTP/1.1 503"));
+  EXPECT_THAT(Read(Send(Get("/a"))), StartsWith("HTTP/1.1 200"));
+  respond(HttpResponse::Text(200, "done"));
+  Read(first);
+  EXPECT_THAT(Read(Send(large("/a"))), StartsWith("HTTP/1.1 200"));
 }
 
 TEST_F(HttpServerTest, GivesUpOnALateAnswer) {

@@ -50,6 +50,7 @@ class TcpSocket {
   // Bounds what the system holds for a peer that does not read.
   void LimitSendBuffer(int bytes) const;
   [[nodiscard]] int fd() const { return fd_; }
+  [[nodiscard]] bool speaks_tls() const { return tls_ != nullptr; }
 
  private:
   [[nodiscard]] bool Await(int events, Deadline deadline) const;

@@ -4,9 +4,14 @@
 #include <openssl/ssl.h>
 #include <openssl/x509.h>
 
+#include <chrono>
+#include <mutex>
 #include <system_error>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "common/logging.h"
+#include "common/small_file.h"
 
 namespace berth {
 namespace {
@@ -50,12 +55,9 @@ absl::Status UseFiles(SSL_CTX* context, const TlsFiles& files) {
   return absl::OkStatus();
 }
 
-}  // namespace
-
-absl::StatusOr<TlsContext> TlsContext::Load(const TlsFiles& files) {
-  TlsContext tls;
-  tls.context_.reset(SSL_CTX_new(TLS_server_method()), SSL_CTX_free);
-  SSL_CTX* context = tls.context_.get();
+absl::StatusOr<std::shared_ptr<SSL_CTX>> NewContext(const TlsFiles& files) {
+  std::shared_ptr<SSL_CTX> owner(SSL_CTX_new(TLS_server_method()), SSL_CTX_free);
+  SSL_CTX* context = owner.get();
   if (context == nullptr) return Failure("library", "OpenSSL");
   SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
   // Clients keep their connections, so resuming sessions would gain nothing.
@@ -70,11 +72,50 @@ absl::StatusOr<TlsContext> TlsContext::Load(const TlsFiles& files) {
     if (SSL_CTX_load_verify_file(context, authority.c_str()) != 1) return Failure("PEM authority", authority);
     SSL_CTX_set_verify(context, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, nullptr);
   }
+  return owner;
+}
+
+size_t FingerprintOf(const TlsFiles& files) {
+  std::string all = ReadSmallFile(files.certificate).value_or("") + ReadSmallFile(files.key).value_or("");
+  for (const std::string& authority : files.client_authorities) all += ReadSmallFile(authority).value_or("");
+  return std::hash<std::string>()(all);
+}
+
+}  // namespace
+
+struct TlsContext::State {
+  std::shared_ptr<SSL_CTX> Current() {
+    const std::scoped_lock lock(mutex);
+    const auto now = std::chrono::steady_clock::now();
+    if (now < next_look) return context;
+    next_look = now + std::chrono::seconds(1);
+    const size_t latest = FingerprintOf(files);
+    if (std::exchange(fingerprint, latest) == latest) return context;
+    const absl::StatusOr<std::shared_ptr<SSL_CTX>> fresh = NewContext(files);
+    if (!fresh.ok()) LogWarning("keeping the earlier certificate: %s", fresh.status().message());
+    return context = fresh.value_or(context);
+  }
+
+  TlsFiles files;
+  std::mutex mutex;  // Guards the rest.
+  size_t fingerprint = 0;
+  std::chrono::steady_clock::time_point next_look;
+  std::shared_ptr<SSL_CTX> context;
+};
+
+absl::StatusOr<TlsContext> TlsContext::Load(const TlsFiles& files) {
+  TlsContext tls;
+  tls.state_ = std::make_shared<State>();
+  tls.state_->files = files;
+  tls.state_->fingerprint = FingerprintOf(files);
+  const absl::StatusOr<std::shared_ptr<SSL_CTX>> context = NewContext(files);
+  if (!context.ok()) return context.status();
+  tls.state_->context = *context;
   return tls;
 }
 
 TlsContext::Session TlsContext::Accept(int fd) const {
-  Session session(SSL_new(context_.get()), SSL_free);
+  Session session(SSL_new(state_->Current().get()), SSL_free);
   if (session == nullptr || SSL_set_fd(session.get(), fd) != 1) return {nullptr, SSL_free};
   SSL_set_accept_state(session.get());
   return session;

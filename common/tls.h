@@ -6,7 +6,6 @@
 
 #include "absl/status/statusor.h"
 
-struct ssl_ctx_st;
 struct ssl_st;
 
 namespace berth {
@@ -25,16 +24,18 @@ class TlsContext {
  public:
   using Session = std::unique_ptr<ssl_st, void (*)(ssl_st*)>;
 
-  // Reads the files once. Errors name the file.
+  // Errors name the file. New connections follow the files within a second of a change, once they are valid again.
   static absl::StatusOr<TlsContext> Load(const TlsFiles& files);
 
   // The server's side of a connection, which shakes hands when first read. Null if there is no memory.
   [[nodiscard]] Session Accept(int fd) const;
 
  private:
+  struct State;
+
   TlsContext() = default;
 
-  std::shared_ptr<ssl_ctx_st> context_;
+  std::shared_ptr<State> state_;
 };
 
 }  // namespace berth

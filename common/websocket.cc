@@ -1,11 +1,14 @@
 #include "common/websocket.h"
 
+#include <poll.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/websocket/stream.hpp>
+#include <future>
 
 namespace berth {
 namespace {
@@ -14,6 +17,7 @@ namespace asio = boost::asio;
 namespace beast = boost::beast;
 
 constexpr size_t kMostIncomingBytes = 4096;
+constexpr size_t kLargestTlsRecord = size_t{16} << 10;
 constexpr absl::Duration kCloseTimeout = absl::Seconds(2);
 
 // Beast has timeouts, and answers pings while it writes, only in its asynchronous calls. Each is run to its end here.
@@ -93,10 +97,34 @@ class WebSocket final : public HttpStream {
   bool busy_ = false;
 };
 
+// Carries bytes both ways until either side ends.
+void Relay(const TcpSocket& outer, const TcpSocket& inner, absl::Duration io_timeout) {
+  std::array<pollfd, 2> ends = {{{outer.fd(), POLLIN}, {inner.fd(), POLLIN}}};
+  std::array<char, kLargestTlsRecord> buffer{};
+  while (poll(ends.data(), ends.size(), -1) > 0) {
+    const auto deadline = std::chrono::steady_clock::now() + absl::ToChronoMilliseconds(io_timeout);
+    const bool outward = ends[1].revents != 0;
+    const size_t count = (outward ? inner : outer).Read(buffer, deadline);
+    if (count == 0 || !(outward ? outer : inner).Write({buffer.data(), count}, deadline)) break;
+  }
+  inner.Shutdown();
+}
+
 }  // namespace
 
 void ServeWebSocket(const TcpSocket& socket, const HttpFields& request_headers, absl::Duration io_timeout,
                     const std::function<void(HttpStream&)>& serve) {
+  if (socket.speaks_tls()) {
+    // Beast needs a descriptor that carries plain text.
+    std::array<int, 2> pair{};
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair.data()) != 0) return;
+    const TcpSocket inner(pair[0]);
+    const TcpSocket plain(pair[1]);
+    const auto relay =
+        std::async(std::launch::async | std::launch::deferred, [&] { Relay(socket, inner, io_timeout); });
+    ServeWebSocket(plain, request_headers, io_timeout, serve);
+    return plain.Shutdown();
+  }
   WebSocket stream(socket, io_timeout);
   if (stream.Accept(request_headers)) serve(stream);
   stream.Close();

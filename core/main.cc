@@ -6,6 +6,7 @@
 #include "common/http_server.h"
 #include "common/logging.h"
 #include "common/stop_signals.h"
+#include "core/access/access.h"
 #include "core/config/config_file.h"
 #include "core/journal/limit.h"
 #include "core/journal/recorder.h"
@@ -69,6 +70,11 @@ int main(int argc, char** argv) {
     berth::LogError("--finished-application-age must not be negative");
     return 2;
   }
+  const auto access = berth::ReadAccessFlags(absl::GetFlag(FLAGS_listen), absl::GetFlag(FLAGS_http));
+  if (!access.ok()) {
+    berth::LogError("%s", access.status().message());
+    return 1;
+  }
   absl::StatusOr<std::unique_ptr<berth::journal::Recorder>> journal = nullptr;
   if (const std::string directory = absl::GetFlag(FLAGS_record); !directory.empty()) {
     journal = berth::journal::Recorder::Start(directory, absl::GetFlag(FLAGS_record_limit).bytes,
@@ -92,7 +98,7 @@ int main(int argc, char** argv) {
     return 1;
   }
   if (*opened) host.SetConfigFile((*opened)->current(), absl::ToUnixNanos(absl::Now()));
-  const auto rpc = berth::RpcServer::Start(absl::GetFlag(FLAGS_listen), host, events);
+  const auto rpc = berth::RpcServer::Start(absl::GetFlag(FLAGS_listen), access->grpc_tls, host, events);
   if (!rpc.ok()) {
     berth::LogError("--listen: %s", rpc.status().message());
     return 1;
@@ -102,13 +108,14 @@ int main(int argc, char** argv) {
   berth::History history;
   history.Start((*rpc)->reader());
   berth::views::Views views((*rpc)->reader(), events);
-  const auto http = berth::HttpServer::Start(
-      absl::GetFlag(FLAGS_http), [&](const berth::HttpRequest& request, const berth::HttpResponder& respond) {
-        if (auto page = berth::web::AnswerPage(request)) return respond(*std::move(page));
-        if (auto view = views.Answer(request)) return respond(*std::move(view));
-        if (berth::whatif::IsWhatIf(request)) return respond(berth::whatif::AnswerOverHttp((*rpc)->what_if(), request));
-        respond(berth::AnswerRest((*rpc)->reader(), history, events, request));
-      });
+  const auto answer = [&](const berth::HttpRequest& request, const berth::HttpResponder& respond) {
+    if (auto page = berth::web::AnswerPage(request)) return respond(*std::move(page));
+    if (auto refusal = access->http_guard.Refuse(request)) return respond(*std::move(refusal));
+    if (auto view = views.Answer(request)) return respond(*std::move(view));
+    if (berth::whatif::IsWhatIf(request)) return respond(berth::whatif::AnswerOverHttp((*rpc)->what_if(), request));
+    respond(berth::AnswerRest((*rpc)->reader(), history, events, request));
+  };
+  const auto http = berth::HttpServer::Start(absl::GetFlag(FLAGS_http), answer, {}, access->http_tls);
   if (!http.ok()) {
     berth::LogError("--http: %s", http.status().message());
     return 1;

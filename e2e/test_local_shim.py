@@ -18,7 +18,10 @@ partitions:
   - name: root
     submitacl: '*'
     properties: {preemption.delay: 1s}
-    queues: [{name: batch}, {name: small, resources: {max: {cpu: 1}}}, {name: urgent, resources: {guaranteed: {cpu: 3}}}]
+    queues:
+    - {name: batch}
+    - {name: small, resources: {max: {cpu: 1}}}
+    - {name: urgent, resources: {guaranteed: {cpu: 3}}}
 """
 
 

@@ -29,6 +29,7 @@
 #include "k8shim/spark/extender_server.h"
 #include "k8shim/spark/install.h"
 #include "k8shim/translate/gang_marks.h"
+#include "shimlib/tls_flags.h"
 
 ABSL_FLAG(berth::HostPort, core, (berth::HostPort{"127.0.0.1", 9090}), "The gRPC address of berth-core.");
 ABSL_FLAG(berth::HostPort, http, (berth::HostPort{"127.0.0.1", 9081}),
@@ -216,6 +217,8 @@ absl::StatusOr<spark::ExtenderServer> StartExtender(const spark::ServerSettings&
 }
 
 absl::Status Run(absl::Time start_time, StopSignals& signals) {
+  const absl::StatusOr<CoreTls> tls = ReadTlsFlags(absl::GetFlag(FLAGS_core));
+  if (!tls.ok()) return tls.status();
   const absl::StatusOr<spark::Install> install = LoadSparkConfig();
   if (!install.ok()) return install.status();
   const std::vector<std::string> names = SchedulerNames();
@@ -231,6 +234,7 @@ absl::Status Run(absl::Time start_time, StopSignals& signals) {
       {.cluster = *std::move(cluster),
        .scheduler_names = names,
        .core = {.address = absl::GetFlag(FLAGS_core).ToString(),
+                .tls = *tls,
                 .partition = absl::GetFlag(FLAGS_partition),
                 .shim_name = "berth-k8shim",
                 .start_time = start_time,

@@ -26,7 +26,7 @@ CoreStream::CoreStream(Options options, Executor executor, StreamListener& liste
     executor_.post(WhileAlive([this, stream, why] { End(stream, why); }));
     return !MeansSuperseded(why);
   };
-  transport_ = std::make_unique<Transport>(options_.address, std::move(callbacks));
+  transport_ = std::make_unique<Transport>(options_.address, options_.tls, std::move(callbacks));
 }
 
 CoreStream::~CoreStream() = default;

@@ -9,6 +9,7 @@
 
 #include "absl/status/status.h"
 #include "absl/time/time.h"
+#include "shimlib/core_tls.h"
 #include "shimlib/stream_listener.h"
 
 namespace berth {
@@ -23,6 +24,7 @@ class CoreStream {
   struct Options {
     // HOST:PORT
     std::string address;
+    CoreTls tls;
     std::string partition;
     std::string shim_name;
     // When this process started. It gives the epoch, so the shim that started last wins.

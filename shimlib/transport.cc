@@ -1,6 +1,6 @@
 #include "shimlib/transport.h"
 
-#include <grpcpp/create_channel.h>
+#include <grpcpp/channel.h>
 #include <grpcpp/generic/generic_stub.h>
 
 #include <algorithm>
@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "common/check.h"
+#include "shimlib/channel.h"
 
 namespace berth {
 namespace {
@@ -26,22 +27,6 @@ constexpr milliseconds kLongestPauseWhileAway{400};
 constexpr milliseconds kLongestPauseAfterError{5000};
 constexpr milliseconds kHealthyStreamAge{5000};
 
-std::shared_ptr<grpc::Channel> NewChannel(const std::string& address) {
-  grpc::ChannelArguments arguments;
-  // A channel of its own for each try escapes gRPC's slow backoff, and resolves the name again.
-  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-  // Despite its name, this is how long one try to connect may take.
-  arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, 3000);
-  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
-  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 15'000);
-  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 10'000);
-  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
-  // Refusing what the core decided would only have it decided again on the next stream.
-  arguments.SetMaxReceiveMessageSize(-1);
-  return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
-}
-
 std::string Flatten(const grpc::ByteBuffer& buffer) {
   std::vector<grpc::Slice> slices;
   std::string bytes;
@@ -53,8 +38,8 @@ std::string Flatten(const grpc::ByteBuffer& buffer) {
 
 // One call. The addresses of `incoming`, `outgoing` and `status` are the tags of their operations.
 struct Call {
-  Call(const std::string& address, uint64_t stream_number)
-      : number(stream_number), stub(NewChannel(address)), stream(stub.PrepareCall(&context, kMethod, &queue)) {}
+  Call(const std::shared_ptr<grpc::Channel>& channel, uint64_t stream_number)
+      : number(stream_number), stub(channel), stream(stub.PrepareCall(&context, kMethod, &queue)) {}
 
   // Waits for the next operation to complete.
   std::pair<void*, bool> Next() {
@@ -83,8 +68,11 @@ struct Call {
 
 class Transport::Worker {
  public:
-  Worker(std::string address, Callbacks callbacks)
-      : address_(std::move(address)), callbacks_(std::move(callbacks)), thread_([this] { Run(); }) {}
+  Worker(std::string address, CoreTls tls, Callbacks callbacks)
+      : address_(std::move(address)),
+        tls_(std::move(tls)),
+        callbacks_(std::move(callbacks)),
+        thread_([this] { Run(); }) {}
 
   void Stop() {
     {
@@ -115,7 +103,7 @@ class Transport::Worker {
  private:
   void Run() {
     // Holding a channel keeps gRPC from shutting down and starting again between tries.
-    const std::shared_ptr<grpc::Channel> idle_channel = NewChannel(address_);
+    const auto idle_channel = NewChannel(address_, tls_);
     milliseconds pause = kFirstPause;
     for (uint64_t number = 1;; ++number) {
       const auto start = std::chrono::steady_clock::now();
@@ -135,7 +123,9 @@ class Transport::Worker {
   }
 
   absl::Status RunCall(uint64_t number) {
-    Call call(address_, number);
+    const auto channel = NewChannel(address_, tls_);
+    if (!channel.ok()) return channel.status();
+    Call call(*channel, number);
     {
       const std::lock_guard lock(mutex_);
       call_ = &call;
@@ -191,6 +181,7 @@ class Transport::Worker {
   }
 
   const std::string address_;
+  const CoreTls tls_;
   const Callbacks callbacks_;
   std::mutex mutex_;
   std::condition_variable stop_requested_;
@@ -199,8 +190,8 @@ class Transport::Worker {
   std::thread thread_;
 };
 
-Transport::Transport(std::string address, Callbacks callbacks)
-    : worker_(std::make_unique<Worker>(std::move(address), std::move(callbacks))) {}
+Transport::Transport(std::string address, CoreTls tls, Callbacks callbacks)
+    : worker_(std::make_unique<Worker>(std::move(address), std::move(tls), std::move(callbacks))) {}
 
 Transport::~Transport() { worker_->Stop(); }
 

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "absl/status/status.h"
+#include "shimlib/core_tls.h"
 
 namespace berth {
 
@@ -23,7 +24,7 @@ class Transport {
   };
 
   // Starts connecting at once.
-  Transport(std::string address, Callbacks callbacks);
+  Transport(std::string address, CoreTls tls, Callbacks callbacks);
   // Cancels the call. No callback runs once this has returned.
   ~Transport();
   Transport(const Transport&) = delete;

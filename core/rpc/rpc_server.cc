@@ -4,6 +4,7 @@
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/grpcpp.h>
 #include <grpcpp/health_check_service_interface.h>
+#include <grpcpp/security/tls_credentials_options.h>
 
 #include <chrono>
 #include <list>
@@ -14,6 +15,7 @@
 #include "berth/v1/what_if.grpc.pb.h"
 #include "common/logging.h"
 #include "core/rpc/engine_thread.h"
+#include "core/rpc/permission.h"
 #include "core/rpc/queries.h"
 #include "core/rpc/schedule_handler.h"
 #include "core/rpc/stream_listener.h"
@@ -32,20 +34,21 @@ class QueryService final : public v1::Query::Service {
  public:
   explicit QueryService(HostReader& reader) : reader_(reader) {}
 
-  grpc::Status Explain(grpc::ServerContext* /*context*/, const v1::ExplainRequest* request,
+  grpc::Status Explain(grpc::ServerContext* context, const v1::ExplainRequest* request,
                        v1::Explanation* response) override {
-    return Serve(*request, *response);
+    return Serve(*context, *request, *response);
   }
 
-  grpc::Status GetPartition(grpc::ServerContext* /*context*/, const v1::GetPartitionRequest* request,
+  grpc::Status GetPartition(grpc::ServerContext* context, const v1::GetPartitionRequest* request,
                             v1::Partition* response) override {
-    return Serve(*request, *response);
+    return Serve(*context, *request, *response);
   }
 
  private:
   template <typename Request, typename Response>
-  grpc::Status Serve(const Request& request, Response& response) {
-    absl::Status status;
+  grpc::Status Serve(const grpc::ServerContext& context, const Request& request, Response& response) {
+    absl::Status status = CheckPermission(context, request.partition());
+    if (!status.ok()) return ToGrpc(status);
     const bool read = reader_.Read([&](const Host& host) { status = Answer(host, request, response); });
     return ToGrpc(read ? status : absl::UnavailableError("the core is stopping"));
   }
@@ -57,9 +60,10 @@ class WhatIfService final : public v1::WhatIf::Service {
  public:
   explicit WhatIfService(HostReader& reader) : desk_(reader) {}
 
-  grpc::Status Forecast(grpc::ServerContext* /*context*/, const v1::WhatIfQuestion* request,
+  grpc::Status Forecast(grpc::ServerContext* context, const v1::WhatIfQuestion* request,
                         v1::WhatIfAnswer* response) override {
-    return ToGrpc(desk_.Ask(*request, *response));
+    const absl::Status permitted = CheckPermission(*context, request->partition());
+    return ToGrpc(permitted.ok() ? desk_.Ask(*request, *response) : permitted);
   }
 
   whatif::Desk& desk() { return desk_; }
@@ -68,6 +72,37 @@ class WhatIfService final : public v1::WhatIf::Service {
   whatif::Desk desk_;
 };
 
+class EventsService final : public v1::Events::Service {
+ public:
+  explicit EventsService(events::Service& history) : history_(history) {}
+
+  grpc::Status List(grpc::ServerContext* context, const v1::EventQuery* request, v1::EventPage* page) override {
+    const absl::Status permitted = Permit(*context, *request);
+    return permitted.ok() ? history_.List(context, request, page) : ToGrpc(permitted);
+  }
+
+  grpc::Status Watch(grpc::ServerContext* context, const v1::EventQuery* request,
+                     grpc::ServerWriter<v1::EventPage>* writer) override {
+    const absl::Status permitted = Permit(*context, *request);
+    return permitted.ok() ? history_.Watch(context, request, writer) : ToGrpc(permitted);
+  }
+
+ private:
+  static absl::Status Permit(const grpc::ServerContext& context, const v1::EventQuery& query) {
+    return CheckPermission(context, query.partition().empty() ? kEveryPartition : query.partition());
+  }
+
+  events::GrpcService history_;
+};
+
+// One registration may take any partition, and ends every other.
+StreamHandlerFactory ForEveryPartition(StreamHandlerFactory make_handler) {
+  return [make_handler = std::move(make_handler)](Stream& stream) {
+    if (const absl::Status permitted = stream.Permit(kEveryPartition); !permitted.ok()) stream.Finish(permitted);
+    return make_handler(stream);
+  };
+}
+
 using SiBase = si::v1::Scheduler::WithRawMethod_UpdateAllocation<si::v1::Scheduler::WithRawMethod_UpdateApplication<
     si::v1::Scheduler::WithRawMethod_UpdateNode<si::v1::Scheduler::Service>>>;
 
@@ -75,9 +110,11 @@ class SiService final : public SiBase {
  public:
   SiService(EngineThread& engine, SiAdapter& adapter) : engine_(engine), adapter_(adapter) {}
 
-  grpc::Status RegisterResourceManager(grpc::ServerContext* /*context*/,
+  grpc::Status RegisterResourceManager(grpc::ServerContext* context,
                                        const si::v1::RegisterResourceManagerRequest* request,
                                        si::v1::RegisterResourceManagerResponse* /*response*/) override {
+    if (const absl::Status permitted = CheckPermission(*context, kEveryPartition); !permitted.ok())
+      return ToGrpc(permitted);
     absl::Status status = absl::UnavailableError("the core is stopping");
     engine_.Run([&](Nanos now) { status = adapter_.Register(*request, now); });
     return ToGrpc(status);
@@ -88,10 +125,25 @@ class SiService final : public SiBase {
   SiAdapter& adapter_;
 };
 
+std::shared_ptr<grpc::ServerCredentials> CredentialsOf(const TlsFiles& tls) {
+  constexpr unsigned kSecondsBetweenLooks = 1;
+  if (tls.certificate.empty()) return grpc::InsecureServerCredentials();
+  grpc::experimental::TlsServerCredentialsOptions options(
+      std::make_shared<grpc::experimental::FileWatcherCertificateProvider>(
+          tls.key, tls.certificate, tls.client_authorities.at(0), kSecondsBetweenLooks));
+  options.watch_identity_key_cert_pairs();
+  options.watch_root_certs();
+  options.set_cert_request_type(GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
+  return grpc::experimental::TlsServerCredentials(options);
+}
+
 void Configure(grpc::ServerBuilder& builder) {
   // Otherwise a second core would share the port silently.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.SetMaxReceiveMessageSize(kMaxMessageBytes);
+  builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 10'000);
+  builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_IDLE_MS, 300'000);
+  builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, 1024);
   // Pings find dead peers, in both directions.
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 30'000);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
@@ -102,7 +154,7 @@ void Configure(grpc::ServerBuilder& builder) {
 
 class Server final : public RpcServer {
  public:
-  Server(HostPort address, Host& host, events::Service& history, grpc::ServerBuilder& builder)
+  Server(HostPort address, const TlsFiles& tls, Host& host, events::Service& history, grpc::ServerBuilder& builder)
       : address_(std::move(address)),
         host_(host),
         engine_(host, builder.AddCompletionQueue()),
@@ -113,7 +165,7 @@ class Server final : public RpcServer {
         si_(engine_, adapter_) {
     int port = 0;
     Configure(builder);
-    builder.AddListeningPort(address_.ToString(), grpc::InsecureServerCredentials(), &port);
+    builder.AddListeningPort(address_.ToString(), CredentialsOf(tls), &port);
     builder.RegisterService(&scheduler_).RegisterService(&queries_).RegisterService(&events_).RegisterService(&si_);
     builder.RegisterService(&what_if_);
     server_ = builder.BuildAndStart();
@@ -126,9 +178,9 @@ class Server final : public RpcServer {
     }
     Listen(scheduler_, &ScheduleService::RequestSchedule,
            [&host](Stream& stream) { return MakeScheduleHandler(host, stream); });
-    Listen(si_, &SiService::RequestUpdateAllocation, adapter_.HandlersOf(SiMethod::kAllocation));
-    Listen(si_, &SiService::RequestUpdateApplication, adapter_.HandlersOf(SiMethod::kApplication));
-    Listen(si_, &SiService::RequestUpdateNode, adapter_.HandlersOf(SiMethod::kNode));
+    Listen(si_, &SiService::RequestUpdateAllocation, ForEveryPartition(adapter_.HandlersOf(SiMethod::kAllocation)));
+    Listen(si_, &SiService::RequestUpdateApplication, ForEveryPartition(adapter_.HandlersOf(SiMethod::kApplication)));
+    Listen(si_, &SiService::RequestUpdateNode, ForEveryPartition(adapter_.HandlersOf(SiMethod::kNode)));
     engine_.Start();
   }
 
@@ -170,7 +222,7 @@ class Server final : public RpcServer {
   ScheduleService scheduler_;
   QueryService queries_;
   WhatIfService what_if_;
-  events::GrpcService events_;
+  EventsService events_;
   SiAdapter adapter_;
   SiService si_;
   std::unique_ptr<grpc::Server> server_;
@@ -179,7 +231,7 @@ class Server final : public RpcServer {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const HostPort& address, Host& host,
+absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const HostPort& address, const TlsFiles& tls, Host& host,
                                                             events::Service& history) {
   // gRPC's own messages repeat ours in a form that is hard to read.
   gpr_set_log_function([](gpr_log_func_args* entry) { LogDebug("gRPC: %s", entry->message); });
@@ -188,7 +240,7 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const HostPort& addr
   google::protobuf::LinkMessageReflection<grpc::health::v1::HealthCheckRequest>();
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
-  auto server = std::make_unique<Server>(address, host, history, builder);
+  auto server = std::make_unique<Server>(address, tls, host, history, builder);
   if (!server->listening()) {
     return absl::UnavailableError(absl::StrCat("cannot listen on ", address.ToString(),
                                                ": the port is in use, or the address is not this machine's"));

@@ -4,6 +4,7 @@
 
 #include "absl/status/statusor.h"
 #include "common/host_port.h"
+#include "common/tls.h"
 #include "core/host/host_reader.h"
 #include "core/whatif/desk.h"
 
@@ -13,8 +14,8 @@ namespace berth {
 class RpcServer {
  public:
   // From here on the host, which must outlive the server, may be reached only through reader().
-  // The error, such as a port in use, names the address.
-  static absl::StatusOr<std::unique_ptr<RpcServer>> Start(const HostPort& address, Host& host,
+  // The error, such as a port in use, names the address. With a certificate, `tls` has one authority for clients.
+  static absl::StatusOr<std::unique_ptr<RpcServer>> Start(const HostPort& address, const TlsFiles& tls, Host& host,
                                                           events::Service& history);
 
   virtual ~RpcServer() = default;

@@ -64,6 +64,7 @@ class ScheduleHandler final : public StreamHandler, public Peer {
     const std::string name = hello.partition().empty() ? "default" : reader.Text("hello.partition", hello.partition());
     reader.Text("hello.shim", hello.shim());
     if (!reader.ok()) return absl::InvalidArgumentError(reader.problem());
+    if (absl::Status permitted = stream_.Permit(name); !permitted.ok()) return permitted;
     const Session session{
         .epoch = hello.epoch(), .max_unconfirmed = hello.max_unconfirmed(), .dry_run = hello.dry_run()};
     absl::Status attached = host_.Attach(name, session, *this, now);

@@ -21,6 +21,8 @@ class Stream {
   // OK ends the call after what has been written; an error drops what is still queued. Only the first call counts,
   // and the handler hears nothing more.
   virtual void Finish(const absl::Status& status) = 0;
+  // Whether the client may use the partition.
+  [[nodiscard]] virtual absl::Status Permit(absl::string_view /*partition*/) const { return absl::OkStatus(); }
 };
 
 // Lives as long as its stream, and is destroyed without notice when the stream breaks.

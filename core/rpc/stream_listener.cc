@@ -2,8 +2,10 @@
 
 #include <deque>
 #include <optional>
+#include <ranges>
 
 #include "absl/strings/str_cat.h"
+#include "core/rpc/permission.h"
 
 namespace berth {
 namespace {
@@ -48,7 +50,21 @@ class StreamListener::Call final : public Stream {
     Pump();
   }
 
+  [[nodiscard]] absl::Status Permit(absl::string_view partition) const override {
+    return CheckPermission(context_, partition);
+  }
+
  private:
+  // So that clients which only open streams cannot keep a shim out.
+  bool ReplaceSilentCall() {
+    for (Call& call : listener_.calls_ | std::views::reverse) {
+      if (!call.handler_ || call.status_ || call.has_spoken_) continue;
+      call.Finish(absl::ResourceExhaustedError("this stream has said nothing, and another needs its place"));
+      return true;
+    }
+    return false;
+  }
+
   Completion* Start(Completion& completion) {
     ++operations_;
     return &completion;
@@ -91,7 +107,7 @@ class StreamListener::Call final : public Stream {
       Finish(Stopping());
       return;
     }
-    if (listener_.calls_.size() > kMaxCalls) {
+    if (listener_.calls_.size() > kMaxCalls && !ReplaceSilentCall()) {
       Finish(absl::ResourceExhaustedError(absl::StrCat("the core already serves ", kMaxCalls, " streams")));
     } else {
       handler_ = listener_.make_handler_(*this);
@@ -101,6 +117,7 @@ class StreamListener::Call final : public Stream {
 
   void OnRead(bool ok, Nanos now) {
     grpc::Slice message;
+    has_spoken_ = true;
     if (!status_ && ok && incoming_.DumpToSingleSlice(&message).ok()) {
       handler_->OnMessage({static_cast<const char*>(static_cast<const void*>(message.begin())), message.size()}, now);
     } else if (!status_) {
@@ -140,6 +157,7 @@ class StreamListener::Call final : public Stream {
   bool reading_ = false;
   bool writing_ = false;
   bool input_ended_ = false;
+  bool has_spoken_ = false;
 };
 
 StreamListener::StreamListener(RequestCall request, StreamHandlerFactory make_handler)

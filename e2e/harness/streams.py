@@ -6,6 +6,7 @@ import json
 import os
 import re
 import socket
+import ssl
 
 from harness.api import Json
 from harness.berth import Server
@@ -36,13 +37,15 @@ class Lines:
 class WebSocket:
     TEXT, CLOSE, PING, PONG = 1, 8, 9, 10
 
-    def __init__(self, server: Server, query: str = "") -> None:
+    def __init__(self, server: Server, query: str = "", headers: str = "", tls: ssl.SSLContext | None = None) -> None:
         host, _, port = server.http.rpartition(":")
         self._socket = socket.create_connection((host, int(port)), timeout=TIMEOUT)
+        if tls:
+            self._socket = tls.wrap_socket(self._socket, server_hostname=host)
         key = base64.b64encode(os.urandom(16)).decode()
         self._socket.sendall(
             f"GET {STREAM}?{query} HTTP/1.1\r\nHost: {server.http}\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
-            f"Sec-WebSocket-Key: {key}\r\nSec-WebSocket-Version: 13\r\n\r\n".encode()
+            f"Sec-WebSocket-Key: {key}\r\nSec-WebSocket-Version: 13\r\n{headers}\r\n".encode()
         )
         self._file = self._socket.makefile("rb")
         self.status = int(self._file.readline().split()[1])

@@ -13,6 +13,7 @@
 #include "common/host_port.h"
 #include "common/logging.h"
 #include "examples/local/local_shim.h"
+#include "shimlib/tls_flags.h"
 
 ABSL_FLAG(berth::HostPort, core, (berth::HostPort{"127.0.0.1", 9090}), "The gRPC address of berth-core.");
 ABSL_FLAG(std::string, partition, "local", "This machine's name in the core.");
@@ -53,6 +54,11 @@ void FollowSignals(asio::signal_set& signals, LocalShim& shim) {
 }
 
 int Run() {
+  const absl::StatusOr<CoreTls> tls = ReadTlsFlags(absl::GetFlag(FLAGS_core));
+  if (!tls.ok()) {
+    LogError("%s", tls.status().message());
+    return EXIT_FAILURE;
+  }
   asio::io_context loop;
   const CoreStream::Executor executor = ExecutorOf(loop);
   int status = EXIT_FAILURE;
@@ -67,6 +73,7 @@ int Run() {
   FollowSignals(signals, shim);
   if (!Load(shim)) return EXIT_FAILURE;
   const CoreStream stream({.address = absl::GetFlag(FLAGS_core).ToString(),
+                           .tls = *tls,
                            .partition = absl::GetFlag(FLAGS_partition),
                            .shim_name = "berth-local",
                            .start_time = absl::Now()},

@@ -1,38 +1,14 @@
 #include "k8shim/client/credential_files.h"
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
-#include <cstdio>
-#include <memory>
-#include <system_error>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "common/small_file.h"
 
 namespace berth {
-
-absl::StatusOr<std::string> ReadCredentialFile(const std::string& path) {
-  const auto failure = [&path] {
-    const int error = errno;
-    return absl::Status(error == ENOENT ? absl::StatusCode::kNotFound : absl::StatusCode::kFailedPrecondition,
-                        absl::StrCat("cannot read ", path, ": ", std::generic_category().message(error)));
-  };
-  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
-  if (!file) return failure();
-  std::string text;
-  std::array<char, 4096> buffer{};
-  while (std::feof(file.get()) == 0) {
-    text.append(buffer.data(), std::fread(buffer.data(), 1, buffer.size(), file.get()));
-    if (std::ferror(file.get()) != 0) return failure();
-    if (text.size() > kMaxCredentialFileBytes) {
-      return absl::InvalidArgumentError(absl::StrCat(path, " is larger than ", kMaxCredentialFileBytes >> 20, " MiB"));
-    }
-  }
-  return std::string(absl::StripPrefix(text, "\uFEFF"));
-}
 
 absl::StatusOr<std::string> CleanToken(absl::string_view token) {
   token = absl::StripAsciiWhitespace(token);
@@ -44,7 +20,7 @@ absl::StatusOr<std::string> CleanToken(absl::string_view token) {
 }
 
 absl::StatusOr<std::string> ReadTokenFile(const std::string& path) {
-  absl::StatusOr<std::string> text = ReadCredentialFile(path);
+  absl::StatusOr<std::string> text = ReadSmallFile(path);
   if (!text.ok()) return text;
   absl::StatusOr<std::string> token = CleanToken(*text);
   if (!token.ok()) return absl::InvalidArgumentError(absl::StrCat(path, ": ", token.status().message()));

@@ -4,6 +4,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "common/logging.h"
+#include "common/small_file.h"
 #include "k8shim/client/credential_files.h"
 #include "k8shim/client/exec_plugin.h"
 
@@ -22,7 +23,7 @@ Credentials StaticCredentials(const UserConfig& user) {
 // A file that is being replaced may be missing or partial for a moment; the last good text then stays.
 void RereadPem(const std::string& path, std::string& pem) {
   if (path.empty()) return;
-  const std::string text = ReadCredentialFile(path).value_or("");
+  const std::string text = ReadSmallFile(path).value_or("");
   if (HoldsPem(text)) pem = text;
 }
 

@@ -14,6 +14,7 @@
 #include "absl/strings/str_split.h"
 #include "common/host_port.h"
 #include "common/logging.h"
+#include "common/small_file.h"
 #include "k8shim/client/api_message.h"
 #include "k8shim/client/credential_files.h"
 #include "k8shim/client/server_url.h"
@@ -50,7 +51,7 @@ struct Entry {
       return pem;
     }
     if (path.empty()) return "";
-    const absl::StatusOr<std::string> pem = ReadCredentialFile(path);
+    const absl::StatusOr<std::string> pem = ReadSmallFile(path);
     if (!pem.ok()) {
       fields.Fail(key, pem.status().message());
     } else if (!HoldsPem(*pem)) {
@@ -180,7 +181,7 @@ class MergedFiles {
   explicit MergedFiles(std::string context) : current_context_(std::move(context)) {}
 
   absl::Status Add(const std::string& path) {
-    const absl::StatusOr<std::string> text = ReadCredentialFile(path);
+    const absl::StatusOr<std::string> text = ReadSmallFile(path);
     if (!text.ok()) return {text.status().code(), absl::StrCat("kubeconfig: ", text.status().message())};
     const std::string prefix = absl::StrCat("kubeconfig ", path, ": ");
     const absl::StatusOr<YAML::Node> root = ParseYamlMapping(*text, prefix);
@@ -259,10 +260,10 @@ absl::StatusOr<ClusterConfig> LoadInCluster(const ConfigSources& sources) {
   const absl::StatusOr<std::string> token = ReadTokenFile(token_file);
   if (!token.ok()) return refuse(token.status().message());
   const std::string ca_file = sources.service_account_dir + "/ca.crt";
-  const absl::StatusOr<std::string> ca = ReadCredentialFile(ca_file);
+  const absl::StatusOr<std::string> ca = ReadSmallFile(ca_file);
   if (!ca.ok()) return refuse(ca.status().message());
   if (!HoldsPem(*ca)) return refuse(ca_file + " holds no PEM text");
-  const std::string own_namespace = ReadCredentialFile(sources.service_account_dir + "/namespace").value_or("default");
+  const std::string own_namespace = ReadSmallFile(sources.service_account_dir + "/namespace").value_or("default");
 
   return ClusterConfig{.server = {.url = "https://" + address->ToString(), .ca_pem = *ca},
                        .user = {.token = *token, .token_file = token_file},

@@ -9,8 +9,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "common/small_file.h"
 #include "common/utf8.h"
-#include "k8shim/client/credential_files.h"
 #include "k8shim/client/yaml_fields.h"
 #include "k8shim/translate/objects.h"
 
@@ -179,7 +179,7 @@ absl::StatusOr<Install> ParseInstall(absl::string_view text, const std::string& 
 }
 
 absl::StatusOr<Install> LoadInstall(const std::string& path) {
-  const absl::StatusOr<std::string> text = ReadCredentialFile(path);
+  const absl::StatusOr<std::string> text = ReadSmallFile(path);
   if (!text.ok()) return text.status();
   return ParseInstall(*text, path);
 }

@@ -3,6 +3,7 @@
 /** @import {Partitions, Views} from "./answers.js" */
 /** @import {Query} from "./route.js" */
 import { queryText } from "./route.js";
+import { tokenHeaders } from "./token.js";
 
 const TIMEOUT_MS = 20_000;
 
@@ -26,11 +27,12 @@ export const viewUrl = (partition, view) => `ws/v1/partition/${encodeURIComponen
 
 /** @type {(url: string, signal: AbortSignal) => Promise<unknown>} */
 async function getJson(url, signal) {
-  const response = await fetch(url, { signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]) }).catch(
-    () => {
-      throw new Unreachable("It does not answer.");
-    },
-  );
+  const response = await fetch(url, {
+    headers: tokenHeaders(),
+    signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
+  }).catch(() => {
+    throw new Unreachable("It does not answer.");
+  });
   const answer = await response.json().catch(() => undefined);
   if (response.ok && answer) return answer;
   const message = answer?.message ?? `The answer, with status ${response.status}, was not one of Berth's.`;

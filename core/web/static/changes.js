@@ -1,6 +1,7 @@
 // Follows the stream on which the core says when its history last grew.
 
 import { viewUrl } from "./api.js";
+import { tokenHeaders } from "./token.js";
 
 const RETRY_MS = 2000;
 // The core sends a line at least every 5 s.
@@ -11,7 +12,7 @@ async function readLines(url, stop, onChange) {
   const silence = new AbortController();
   const watch = () => setTimeout(() => silence.abort(), SILENCE_MS);
   let watchdog = watch();
-  const response = await fetch(url, { signal: AbortSignal.any([stop, silence.signal]) });
+  const response = await fetch(url, { headers: tokenHeaders(), signal: AbortSignal.any([stop, silence.signal]) });
   if (!response.ok || !response.body) return;
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";

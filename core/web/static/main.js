@@ -12,6 +12,7 @@ import { findPage } from "./pages.js";
 import { link, notice } from "./parts/basics.js";
 import { Route } from "./route.js";
 import { startTheme } from "./theme.js";
+import { askForToken } from "./token.js";
 
 const TICK_MS = 100;
 const LEAST_PAUSE_MS = 1000;
@@ -96,6 +97,7 @@ async function refresh() {
   } catch (error) {
     if (signal.aborted) return;
     if (error instanceof Unreachable) outage = error.message;
+    if (error instanceof Refused && error.status === 401) askForToken(() => onNewUrl(0));
     content = drawFailure(route, error);
   }
   if (signal.aborted) return;
