@@ -60,7 +60,8 @@ bool FetchSecretIfUnknown(Move& move) {
     if (result.ok()) move.memory().secret = ReadSecret(JsonDocument(result.body).root());
     if (!move.memory().secret.empty()) return true;
     move.progress().problem = absl::StrCat(
-        "Secret ", name, " cannot be read: ", result.ok() ? "its value is not a token" : result.ToString());
+        "Secret ", name,
+        " cannot be read: ", result.ok() ? "no Application owns it, or its value is not a token" : result.ToString());
     return false;
   });
   return true;

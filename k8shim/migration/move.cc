@@ -107,7 +107,8 @@ PodPtr Move::FindSource() const {
 
 PodPtr Move::FindTarget() const {
   if (status().method == Method::kEviction) {
-    return context_.cache.FindPod(status().target.uid.empty() ? memory_.replacement_uid : status().target.uid);
+    PodPtr pod = context_.cache.FindPod(status().target.uid.empty() ? memory_.replacement_uid : status().target.uid);
+    return pod != nullptr && pod->space == record_.space ? pod : nullptr;
   }
   PodPtr pod = context_.cache.FindPodByName(record_.space, status().target.name);
   return pod != nullptr && pod->copy != nullptr && pod->copy->made_by == record_.uid ? pod : nullptr;

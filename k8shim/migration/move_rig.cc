@@ -160,7 +160,10 @@ std::optional<Blueprint> MoveRig::FindBlueprint(const std::string& ensemble, con
 
 ApiResult MoveRig::Serve(const ApiRequest& request) {
   if (out_of_touch_) return Unanswered();
-  if (absl::StrContains(request.path, "/secrets")) return WithBody(200, R"({"data": {"secret": "dG9rZW4="}})");
+  if (absl::StrContains(request.path, "/secrets")) {
+    return WithBody(200, R"({"metadata": {"ownerReferences": [{"kind": "Application"}]},
+                             "data": {"secret": "dG9rZW4="}})");
+  }
   const JsonDocument document(request.body);
   const Json body = document.root();
   if (request.verb == Verb::kPost) {

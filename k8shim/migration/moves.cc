@@ -193,7 +193,8 @@ void Moves::NoteFinished(Move& move) {
 
 void Moves::Begin(const CoreWord& word, MovePtr move) {
   const PodPtr source = context_.cache.FindPod(word.source_uid);
-  if (source == nullptr || !source->bound() || !context_.cache.IsMobile(*source)) {
+  if (source == nullptr || !source->bound() || !context_.cache.IsMobile(*source) ||
+      (move != nullptr && move->record().space != source->space)) {
     const std::string why = "The pod is not running, or may no longer be moved.";
     if (move == nullptr) {
       Decline({}, {.id = word.decision.id, .source = {.uid = word.source_uid}}, why);

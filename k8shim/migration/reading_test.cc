@@ -116,9 +116,15 @@ TEST(RecordTest, AStatusSurvivesBeingStored) {
                       .application = "ns/app",
                       .request = {{"cpu", 1500}, {"memory", int64_t{1} << 40}},
                       .bystanders = {"C"}};
-  const JsonDocument object(
-      absl::StrCat(R"({"metadata": {"name": "m", "uid": "M"}, "status": )", StatusJson(status), "}"));
-  EXPECT_EQ(ReadRecord(object.root()).value().status, status);
+  const auto read_in = [&](const char* space) {
+    const JsonDocument object(absl::StrCat(R"({"metadata": {"name": "m", "uid": "M", "namespace": ")", space,
+                                           R"("}, "status": )", StatusJson(status), "}"));
+    return ReadRecord(object.root()).value().status;
+  };
+  EXPECT_EQ(read_in("ns"), status);
+  // It cannot name what is in another namespace.
+  EXPECT_EQ(read_in("n").mobility.ensemble, "");
+  EXPECT_EQ(read_in("n").application, "");
   EXPECT_FALSE(ReadRecord(JsonDocument(R"({"metadata": {"name": "m", "uid": "M"}, "status": {"phase": "X"}})").root()));
   EXPECT_TRUE(Record{.version = "10"}.IsNewerThan({.version = "9"}));
 }
@@ -160,8 +166,14 @@ TEST(HandoverTest, OnlyAddressesAndTokensGoIntoACall) {
   for (const char* text : {"", "0.0.0.0", "169.254.0.1", "fe80::1", "::ffff:10.0.0.1", "example.com", "10.0.0.1/x"}) {
     EXPECT_FALSE(IsPodAddress(text)) << text;
   }
-  EXPECT_EQ(ReadSecret(JsonDocument(R"({"data": {"secret": "YWI="}})").root()), "ab");
-  EXPECT_EQ(ReadSecret(JsonDocument(R"({"data": {"secret": "YQpi"}})").root()), "");
+  const auto read = [](const char* owner, const char* value) {
+    const JsonDocument secret(absl::StrCat(R"({"metadata": {"ownerReferences": [{"kind": ")", owner,
+                                           R"("}]}, "data": {"secret": ")", value, R"("}})"));
+    return ReadSecret(secret.root());
+  };
+  EXPECT_EQ(read("Application", "YWI="), "ab");
+  EXPECT_EQ(read("Application", "YQpi"), "");
+  EXPECT_EQ(read("Certificate", "YWI="), "");
 }
 
 }  // namespace

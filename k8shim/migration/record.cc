@@ -40,7 +40,12 @@ std::vector<std::string> ReadTexts(Json list) {
 
 PodName ReadPodName(Json json) { return {json["name"].String(), json["uid"].String()}; }
 
-Status ReadStatus(Json json, Phase phase, Method method) {
+// Whoever may write a status must not reach into another namespace with it.
+std::string ReadIdWithin(const std::string& space, Json id) {
+  return id.String().starts_with(space + "/") ? id.String() : "";
+}
+
+Status ReadStatus(Json json, const std::string& space, Phase phase, Method method) {
   const Json recovery = json["recovery"];
   Status status{.phase = phase,
                 .phase_time = ReadInstant(json["phaseTime"]).value_or(absl::UnixEpoch()),
@@ -55,12 +60,12 @@ Status ReadStatus(Json json, Phase phase, Method method) {
                 .target = ReadPodName(json["target"]),
                 .committed = json["committed"].Bool(),
                 .pause_time = ReadInstant(json["pauseTime"]),
-                .mobility = {.ensemble = recovery["ensemble"].String(),
+                .mobility = {.ensemble = ReadIdWithin(space, recovery["ensemble"]),
                              .workload = recovery["workload"].String(),
                              .revision = recovery["revision"].String(),
                              .owner = recovery["owner"].String(),
                              .movable = recovery["movable"].Bool()},
-                .application = recovery["application"].String(),
+                .application = ReadIdWithin(space, recovery["application"]),
                 .bystanders = ReadTexts(recovery["bystanders"])};
   if (const Json pause = json["pauseMilliseconds"]; pause.present()) status.pause = absl::Milliseconds(pause.Int());
   for (const auto& [name, amount] : recovery["request"].Members()) status.request.emplace_back(name, amount.Int());
@@ -120,7 +125,8 @@ std::optional<Record> ReadRecord(Json object) {
   const std::optional<Phase> phase = ReadEnum<Phase>(kPhases, object["status"]["phase"]);
   const std::optional<Method> method = ReadEnum<Method>(kMethods, object["status"]["quality"]);
   if (!phase || !method || metadata["name"].Text().empty() || metadata["uid"].Text().empty()) return std::nullopt;
-  return Record{.space = metadata["namespace"].String(),
+  const std::string space = metadata["namespace"].String();
+  return Record{.space = space,
                 .name = metadata["name"].String(),
                 .uid = metadata["uid"].String(),
                 .version = metadata["resourceVersion"].String(),
@@ -130,7 +136,7 @@ std::optional<Record> ReadRecord(Json object) {
                 .pod = object["spec"]["pod"].String(),
                 .node = object["spec"]["node"].String(),
                 .source_stopped = object["spec"]["sourceStopped"].Bool(),
-                .status = ReadStatus(object["status"], *phase, *method)};
+                .status = ReadStatus(object["status"], space, *phase, *method)};
 }
 
 std::string StatusJson(const Status& status) {

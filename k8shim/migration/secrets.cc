@@ -48,6 +48,8 @@ ApiRequest GetSecretRequest(const std::string& space, const std::string& name) {
 }
 
 std::string ReadSecret(Json object) {
+  const auto is_application = [](Json owner) { return owner["kind"].Text() == "Application"; };
+  if (std::ranges::none_of(object["metadata"]["ownerReferences"].Items(), is_application)) return "";
   std::string secret;
   const bool fit = absl::Base64Unescape(object["data"][kSecretKey].Text(), &secret) &&
                    secret.size() <= kMaxSecretBytes && std::ranges::all_of(secret, absl::ascii_isgraph);

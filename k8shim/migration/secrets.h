@@ -10,7 +10,7 @@
 namespace berth::k8shim::migration {
 
 ApiRequest GetSecretRequest(const std::string& space, const std::string& name);
-// Empty unless it is fit for an HTTP header.
+// Empty unless an Application owns it, and it is fit for an HTTP header.
 std::string ReadSecret(Json object);
 
 // Creates the Secret that the pods of a live workload need to start. Not thread-safe; the context must outlive it.
