@@ -24,6 +24,7 @@
 #include "common/logging.h"
 #include "common/stop_signals.h"
 #include "common/utf8.h"
+#include "k8shim/admission/server.h"
 #include "k8shim/client/kubeconfig.h"
 #include "k8shim/service.h"
 #include "k8shim/spark/extender_server.h"
@@ -145,7 +146,7 @@ std::string FindFlagMistake() {
   const absl::Duration retention = absl::GetFlag(FLAGS_migration_retention);
   if (retention < absl::Seconds(1) || retention > absl::Hours(720))
     return "--migration-retention must be between 1s and 720h";
-  return "";
+  return admission::FindFlagMistake();
 }
 
 void Serve(Service& service, const HttpRequest& request, HttpResponder respond) {
@@ -229,6 +230,8 @@ absl::Status Run(absl::Time start_time, StopSignals& signals) {
   const std::string server = cluster->server.url;
   std::string config_namespace = absl::GetFlag(FLAGS_namespace);
   if (config_namespace.empty()) config_namespace = cluster->default_namespace;
+  const auto webhook = admission::StartWebhook({OwnSchedulerName(names), config_namespace});
+  if (!webhook.ok()) return webhook.status();
   const bool dry_run = absl::GetFlag(FLAGS_dry_run);
   Service service(
       {.cluster = *std::move(cluster),

@@ -53,6 +53,22 @@ tls:
   # For `split`. With false, create the Secrets <release>-core-tls and <release>-shim-tls yourself.
   generate: true
 
+# docs/security.md explains these two.
+resourcePolicies:
+  # An Application needs the right to create pods, and a Migration the right to evict.
+  enabled: true
+webhook:
+  # Stamps pods with their real user, and refuses forged identity and binding annotations.
+  enabled: false
+  routeNamespaces: []  # Their pods come to Berth unless they name another scheduler.
+  # These may state any identity, as Kubernetes' controllers and the shim may.
+  trustedUsers: []
+  trustedGroups: []
+  failurePolicy: Ignore  # With Fail, routed namespaces get no new pods while Berth is down.
+  port: 9443
+  generateCertificate: true  # With false, create the Secret <release>-webhook-tls yourself, and set caBundle.
+  caBundle: ""  # PEM
+
 spark:
   config: ""  # The text of Palantir's install.yml
   extender: false

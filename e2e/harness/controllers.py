@@ -12,11 +12,15 @@ from harness.programs import program
 MOVABLE = {"berth.dev/movable": "true"}
 
 
-def controller_manager(plane: ControlPlane, directory: Path, *controllers: str) -> Process:
-    """Not started yet. A controller is named without "-controller"."""
+def controller_manager(plane: ControlPlane, directory: Path, *controllers: str, user: Json | None = None) -> Process:
+    """Not started yet. A controller is named without "-controller".
+
+    With `user`, an entry of a kubeconfig, it is no administrator, and each controller has its own service account.
+    """
     command = [
         str(program("kube-controller-manager")),
-        f"--kubeconfig={plane.kubeconfig}",
+        f"--kubeconfig={plane.write_kubeconfig('controllers', user) if user else plane.kubeconfig}",
+        f"--use-service-account-credentials={user is not None}",
         f"--controllers={','.join(f'{name}-controller' for name in controllers)}",
         "--pvclaimbinder-sync-period=1s",
         "--kube-api-qps=200",

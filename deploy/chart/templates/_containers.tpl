@@ -73,6 +73,11 @@ args:
 {{- if .Values.spark.extender }}
 - --spark-extender
 {{- end }}
+{{- if include "berth.servesWebhook" . }}
+- {{ print "--webhook=" .Values.listenHost ":" .Values.webhook.port | quote }}
+- --webhook-cert=/etc/berth/webhook/tls.crt
+- --webhook-key=/etc/berth/webhook/tls.key
+{{- end }}
 {{- range .Values.shim.extraArgs }}
 - {{ quote . }}
 {{- end }}
@@ -81,6 +86,9 @@ env:
   valueFrom: {fieldRef: {fieldPath: metadata.name}}
 ports:
 - {name: shim-http, containerPort: 9081}
+{{- if include "berth.servesWebhook" . }}
+- {name: webhook, containerPort: {{ .Values.webhook.port }}}
+{{- end }}
 {{- if .Values.spark.extender }}
 - {name: extender, containerPort: 8483}
 {{- end }}
@@ -97,6 +105,9 @@ resources: {{- toYaml .Values.shim.resources | nindent 2 }}
 {{- $mounts := append .Values.shim.extraVolumeMounts $account }}
 {{- if .Values.split }}
 {{- $mounts = append $mounts (dict "name" "tls" "mountPath" "/etc/berth/tls" "readOnly" true) }}
+{{- end }}
+{{- if include "berth.servesWebhook" . }}
+{{- $mounts = append $mounts (dict "name" "webhook" "mountPath" "/etc/berth/webhook" "readOnly" true) }}
 {{- end }}
 {{- if .Values.spark.config }}
 {{- $mounts = append $mounts (dict "name" "spark" "mountPath" "/etc/berth/spark" "readOnly" true) }}

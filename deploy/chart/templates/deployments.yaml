@@ -72,6 +72,10 @@ spec:
       - name: spark
         configMap: {name: {{ .Release.Name }}-spark}
       {{- end }}
+      {{- if and $hasShim (include "berth.servesWebhook" .) }}
+      - name: webhook
+        secret: {secretName: {{ .Release.Name }}-webhook-tls}
+      {{- end }}
       {{- with .Values.extraVolumes }}
       {{- toYaml . | nindent 6 }}
       {{- end }}
