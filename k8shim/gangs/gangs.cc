@@ -10,6 +10,7 @@
 #include "k8shim/gangs/settings.h"
 #include "k8shim/translate/condition.h"
 #include "k8shim/translate/gang_marks.h"
+#include "k8shim/translate/placeholder.h"
 
 namespace berth::k8shim {
 namespace {
@@ -37,7 +38,8 @@ void Count(Gang::Counts& counts, const std::string& value, bool joins) {
 
 void Tally(Gang& gang, const Pod& pod, bool joins) {
   if (pod.bound()) gang.bound = joins ? gang.bound + 1 : gang.bound - 1;
-  if (pod.bound() && pod.end_time != 0) gang.ending = joins ? gang.ending + 1 : gang.ending - 1;
+  // A placeholder ends to make way for the job, not with it.
+  if (pod.bound() && pod.end_time != 0 && !IsPlaceholder(pod)) gang.ending = joins ? gang.ending + 1 : gang.ending - 1;
   Count(gang.applications, pod.membership->application, joins);
   for (const auto& [key, value] : *pod.gang_annotations) {
     Gang::Counts& values = gang.annotations[key];

@@ -7,6 +7,7 @@
 #include "k8shim/gangs/finished_pods.h"
 #include "k8shim/gangs/gang_events.h"
 #include "k8shim/gangs/node_guard.h"
+#include "k8shim/gangs/placeholders.h"
 #include "k8shim/gangs/pod_failer.h"
 #include "k8shim/gangs/pod_group_dialect.h"
 #include "k8shim/gangs/pod_group_reporter.h"
@@ -27,12 +28,14 @@ struct GangSupport::State {
         plugin_reporter(PodGroupKind::kSchedulerPlugins, plugin_groups, gangs, finished, lane, timers),
         volcano_reporter(PodGroupKind::kVolcano, volcano_groups, gangs, finished, lane, timers),
         failer(cache, gangs, lane, timers),
+        placeholders(cache, gangs, task_groups, lane, timers),
         progress(gangs, lane, timers),
         events(gangs, event_writer, timers),
         guard(cache, lane, timers, options.protect_reserved_nodes) {
     for (const Dialect* dialect : dialects()) gangs.AddDialect(*dialect);
-    for (GangObserver* observer : std::initializer_list<GangObserver*>{
-             &task_groups, &finished, &plugin_reporter, &volcano_reporter, &failer, &progress, &events, &guard}) {
+    for (GangObserver* observer :
+         std::initializer_list<GangObserver*>{&task_groups, &finished, &plugin_reporter, &volcano_reporter, &failer,
+                                              &placeholders, &progress, &events, &guard}) {
       gangs.AddObserver(*observer);
     }
     if (options.stand_in_pods)
@@ -56,6 +59,7 @@ struct GangSupport::State {
   PodGroupReporter plugin_reporter;
   PodGroupReporter volcano_reporter;
   PodFailer failer;
+  Placeholders placeholders;
   ProgressKeeper progress;
   GangEvents events;
   NodeGuard guard;

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "k8shim/gangs/task_groups.h"
 #include "k8shim/translate/matching.h"
+#include "k8shim/translate/placeholder.h"
 
 namespace berth::k8shim {
 namespace {
@@ -47,6 +48,7 @@ std::optional<Role> TaskGroupDialect::RoleOf(const Pod& pod) const {
   const std::string* groups = FindGangAnnotation(pod, kTaskGroupsAnnotation);
   const auto is_set = [](const std::string* value) { return value != nullptr && !value->empty(); };
   if (disabled_ || (!is_set(group) && !is_set(groups))) return std::nullopt;
+  if (IsPlaceholder(pod) && (!pod.bound() || partly_placed_.contains(pod.membership->application))) return std::nullopt;
   return Role{.gang = pod.membership->application.substr(pod.space.size() + 1),
               .group = group == nullptr ? "" : *group};
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "k8shim/gangs/gangs.h"
 #include "k8shim/translate/gang_marks.h"
 
@@ -17,6 +18,11 @@ class TaskGroupDialect final : public Dialect, public GangObserver {
 
   // Follows the setting service.disableGangScheduling.
   void OnConfigMapsChanged();
+  // The placeholder pods of an application for which YuniKorn bound only some are no members. Returns whether that is
+  // news, in which case the caller reassigns them.
+  bool SetPartlyPlaced(const std::string& application, bool partly) {
+    return partly ? partly_placed_.insert(application).second : partly_placed_.erase(application) > 0;
+  }
 
   [[nodiscard]] absl::string_view kind() const override { return "TaskGroups"; }
   [[nodiscard]] absl::string_view marker() const override { return kTaskGroupsAnnotation; }
@@ -36,6 +42,7 @@ class TaskGroupDialect final : public Dialect, public GangObserver {
   const Cache& cache_;
   Gangs& gangs_;
   bool disabled_ = false;
+  absl::flat_hash_set<std::string> partly_placed_;
   // The last that was read for each gang.
   mutable absl::flat_hash_map<std::string, Definition> definitions_;
 };

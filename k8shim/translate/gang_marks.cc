@@ -9,13 +9,15 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "k8shim/translate/matching.h"
+#include "k8shim/translate/placeholder.h"
 
 namespace berth::k8shim {
 namespace {
 
-constexpr std::array kOtherMarks = {kBoundGangStartAnnotation,   kTaskGroupsAnnotation, kTaskGroupNameAnnotation,
-                                    kPolicyParametersAnnotation, kPodGroupLabel,        kVolcanoGroupAnnotation,
-                                    kVolcanoOwnGroupAnnotation,  kVolcanoTaskAnnotation};
+constexpr std::array kOtherMarks = {kBoundGangStartAnnotation,   kTaskGroupsAnnotation,  kTaskGroupNameAnnotation,
+                                    kPolicyParametersAnnotation, kPodGroupLabel,         kVolcanoGroupAnnotation,
+                                    kVolcanoOwnGroupAnnotation,  kVolcanoTaskAnnotation, kPlaceholderAnnotation,
+                                    kFormerPlaceholderAnnotation};
 
 bool IsMark(absl::string_view key) {
   return absl::StartsWith(key, kGangAnnotation) || absl::c_linear_search(kOtherMarks, key);

@@ -10,6 +10,7 @@
 #include "k8shim/translate/gang_marks.h"
 #include "k8shim/translate/membership.h"
 #include "k8shim/translate/mobility.h"
+#include "k8shim/translate/placeholder.h"
 #include "k8shim/translate/pod_rules.h"
 #include "k8shim/translate/pod_volumes.h"
 #include "k8shim/translate/request.h"
@@ -63,6 +64,8 @@ std::shared_ptr<const Condition> ReadCondition(Json metadata, Json status) {
 
 std::shared_ptr<const Condition> FindObstacle(Json spec, const Pod& pod, const Request& request,
                                               const Constraints& rules, const std::string& problem) {
+  if (IsPlaceholder(pod))
+    return MakeCondition(kReasonWaiting, "Berth needs no placeholder pods, and deletes this one.");
   if (!request.problem.empty()) return MakeCondition(kReasonRejected, request.problem);
   if (request.resources.size() > kMaxResources) {
     return MakeCondition(kReasonRejected, absl::StrCat("The pod requests ", request.resources.size(),
@@ -138,6 +141,8 @@ std::optional<Pod> ReadPod(Json object, const std::vector<std::string>& schedule
     ReadMobility(object, pod);
     if (pod.copy == nullptr) ReadGangMarks(object, pod);
     if (pod.gang_annotations != nullptr) pod.mobility = nullptr;
+    // It names no user, and must not pass for the application's first pod, in whose second it was made.
+    if (IsPlaceholder(pod) && pod.create_time < INT64_MAX) ++pod.create_time;
     pod.membership =
         std::make_shared<Membership>(ReadMembership(metadata, pod.bound(), ReadGangApplication(pod), problem));
     ReadPreemptionTerms(metadata, spec, pod);
