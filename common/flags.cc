@@ -12,6 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "common/version.h"
 
 namespace berth {
 namespace {
@@ -53,6 +54,7 @@ absl::Status SetFlags(int argc, const char* const* argv) {
   for (size_t i = 1; i < words.size(); ++i) {
     const absl::string_view word = words[i];
     if (word == "--help" || word == "-h") return absl::CancelledError("help");
+    if (word == "--version") return absl::CancelledError("version");
     if (!absl::StartsWith(word, "-")) {
       return absl::InvalidArgumentError(absl::StrCat("unexpected argument ", Quote(word)));
     }
@@ -94,7 +96,8 @@ std::string DescribeFlags() {
     absl::StrAppend(&text, "  ", name, flag->IsOfType<bool>() ? "" : " VALUE",
                     preset.empty() ? "" : absl::StrCat("  (default: ", preset, ")"), "\n", IndentAndWrap(flag->Help()));
   }
-  return absl::StrCat(text, "  --help\n", IndentAndWrap("Print this text."));
+  return absl::StrCat(text, "  --help\n", IndentAndWrap("Print this text."), "  --version\n",
+                      IndentAndWrap("Print the version."));
 }
 
 void ParseFlagsOrExit(int argc, const char* const* argv, absl::string_view summary) {
@@ -102,12 +105,17 @@ void ParseFlagsOrExit(int argc, const char* const* argv, absl::string_view summa
   if (status.ok()) return;
   const absl::string_view path = argv[0];
   const absl::string_view program = path.substr(path.rfind('/') + 1);
-  const bool help = absl::IsCancelled(status);
-  const std::string text =
-      help ? absl::StrCat(summary, "\n\nUsage: ", program, " [FLAGS]\n\n", DescribeFlags())
-           : absl::StrCat(program, ": ", status.message(), "\nRun ", program, " --help to list the flags.\n");
-  (void)std::fputs(text.c_str(), help ? stdout : stderr);
-  std::exit(help ? EXIT_SUCCESS : kUsageExitCode);
+  const bool asked = absl::IsCancelled(status);
+  std::string text;
+  if (!asked) {
+    text = absl::StrCat(program, ": ", status.message(), "\nRun ", program, " --help to list the flags.\n");
+  } else if (status.message() == "version") {
+    text = absl::StrCat(program, " ", kVersion, "\n");
+  } else {
+    text = absl::StrCat(summary, "\n\nUsage: ", program, " [FLAGS]\n\n", DescribeFlags());
+  }
+  (void)std::fputs(text.c_str(), asked ? stdout : stderr);
+  std::exit(asked ? EXIT_SUCCESS : kUsageExitCode);
 }
 
 }  // namespace berth
