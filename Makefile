@@ -11,7 +11,7 @@ BUILD_PACKAGES := g++ pkgconf protobuf-compiler protobuf-compiler-grpc libabsl-d
 BUILD_PACKAGES += libgmock-dev libgtest-dev
 CONTROL_PLANE := python3 openssl etcd kube-apiserver helm
 
-.PHONY: build demo test lint format bench fuzz packages
+.PHONY: build demo test lint format bench fuzz images dist packages
 .NOTPARALLEL:
 
 build: packages
@@ -38,6 +38,12 @@ bench: packages
 
 fuzz: packages
 	@tools/fuzz $(or $(DURATION),60) $(FUZZERS)
+
+images: build
+	@tools/build-images dist
+
+dist: build
+	@tools/build-tarball dist
 
 packages:
 	@tools/install-packages $(BUILD_PACKAGES)

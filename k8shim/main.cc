@@ -26,6 +26,7 @@
 #include "common/utf8.h"
 #include "k8shim/admission/server.h"
 #include "k8shim/client/kubeconfig.h"
+#include "k8shim/removal/removal.h"
 #include "k8shim/service.h"
 #include "k8shim/spark/extender_server.h"
 #include "k8shim/spark/install.h"
@@ -76,6 +77,11 @@ ABSL_FLAG(absl::Duration, migration_max_pause, berth::k8shim::migration::Setting
           "How long a live migration may pause writes before it is undone.");
 ABSL_FLAG(absl::Duration, migration_retention, berth::k8shim::migration::Settings().retention,
           "How long a finished Migration object is kept.");
+ABSL_FLAG(absl::Duration, end_migrations, absl::ZeroDuration(),
+          "Schedule nothing, but have the running shim undo or complete every migration, and wait this long for that.");
+ABSL_FLAG(
+    absl::Duration, remove_leftovers, absl::ZeroDuration(),
+    "Schedule nothing, but remove a stopped shim's stand-in pods, finalizers and guards of nodes, trying this long.");
 
 namespace berth::k8shim {
 namespace {
@@ -99,6 +105,10 @@ bool IsObjectName(const std::string& name) {
     if (part.empty() || part.front() == '-' || part.back() == '-' || !std::ranges::all_of(part, allowed)) return false;
   }
   return name.size() <= kLongest;
+}
+
+bool IsRemoval() {
+  return std::max(absl::GetFlag(FLAGS_end_migrations), absl::GetFlag(FLAGS_remove_leftovers)) > absl::ZeroDuration();
 }
 
 // Empty if the flags make sense.
@@ -135,6 +145,12 @@ std::string FindFlagMistake() {
   const absl::Duration volume_timeout = absl::GetFlag(FLAGS_volume_timeout);
   if (volume_timeout < absl::Seconds(1) || volume_timeout > absl::Hours(24))
     return "--volume-timeout must be between 1s and 24h";
+  const auto [least, most] = std::minmax({absl::GetFlag(FLAGS_end_migrations), absl::GetFlag(FLAGS_remove_leftovers)});
+  if (least != absl::ZeroDuration() || most > absl::Hours(24)) {
+    return "give only one of --end-migrations and --remove-leftovers, with a time of up to 24h";
+  }
+  if (IsRemoval() && absl::GetFlag(FLAGS_dry_run))
+    return "--dry-run does not go with --end-migrations or --remove-leftovers";
   const absl::Duration hold = absl::GetFlag(FLAGS_spark_extender_hold);
   if (hold < absl::Seconds(1) || hold > absl::Hours(24)) return "--spark-extender-hold must be between 1s and 24h";
   if (absl::GetFlag(FLAGS_stand_in_image).empty()) return "--stand-in-image must not be empty";
@@ -217,6 +233,19 @@ absl::StatusOr<spark::ExtenderServer> StartExtender(const spark::ServerSettings&
                                        .check_readiness = std::bind_front(&Service::CheckReadiness, &service)});
 }
 
+absl::Status RunRemoval(ClusterConfig cluster, StopSignals& signals) {
+  // Either step may be cut off anywhere, and run again.
+  const std::jthread waiter([&] {
+    if (signals.Wait() == StopCause::kSignal) std::_Exit(EXIT_FAILURE);
+  });
+  const absl::Duration ending = absl::GetFlag(FLAGS_end_migrations);
+  absl::Status result = ending > absl::ZeroDuration()
+                            ? EndMigrations(std::move(cluster), ending)
+                            : RemoveLeftovers(std::move(cluster), absl::GetFlag(FLAGS_remove_leftovers));
+  signals.RequestStop();
+  return result;
+}
+
 absl::Status Run(absl::Time start_time, StopSignals& signals) {
   const absl::StatusOr<CoreTls> tls = ReadTlsFlags(absl::GetFlag(FLAGS_core));
   if (!tls.ok()) return tls.status();
@@ -227,6 +256,7 @@ absl::Status Run(absl::Time start_time, StopSignals& signals) {
   absl::StatusOr<ClusterConfig> cluster =
       LoadClusterConfig(ConfigSources::FromEnvironment(kubeconfig.empty() ? install->kubeconfig : kubeconfig));
   if (!cluster.ok()) return cluster.status();
+  if (IsRemoval()) return RunRemoval(*std::move(cluster), signals);
   const std::string server = cluster->server.url;
   std::string config_namespace = absl::GetFlag(FLAGS_namespace);
   if (config_namespace.empty()) config_namespace = cluster->default_namespace;

@@ -84,6 +84,10 @@ shim:
   resources:
     requests: {cpu: 100m, memory: 256Mi}
 
+uninstall:
+  # Two Jobs end the migrations under way, and remove what the shim has left on other objects.
+  hooks: true
+
 listenHost: 0.0.0.0  # "[::]" in an IPv6 cluster
 priorityClassName: ""  # Without it, the chart makes one.
 nodeSelector: {kubernetes.io/os: linux}

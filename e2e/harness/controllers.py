@@ -1,4 +1,4 @@
-"""The real kube-controller-manager, and builders of what its controllers act on."""
+"""The real kube-controller-manager and kube-scheduler, and builders of what controllers act on."""
 
 from pathlib import Path
 from typing import Any
@@ -22,12 +22,19 @@ def controller_manager(plane: ControlPlane, directory: Path, *controllers: str, 
         f"--kubeconfig={plane.write_kubeconfig('controllers', user) if user else plane.kubeconfig}",
         f"--use-service-account-credentials={user is not None}",
         f"--controllers={','.join(f'{name}-controller' for name in controllers)}",
+        f"--root-ca-file={plane.authority.certificate}",
         "--pvclaimbinder-sync-period=1s",
         "--kube-api-qps=200",
         "--leader-elect=false",
         "--secure-port=0",
     ]
     return Process(command, directory / "kube-controller-manager.log")
+
+
+def kube_scheduler(plane: ControlPlane, directory: Path) -> Process:
+    """With its defaults, and not started yet."""
+    flags = [f"--kubeconfig={plane.kubeconfig}", "--leader-elect=false", "--secure-port=0"]
+    return Process([str(program("kube-scheduler")), *flags], directory / "kube-scheduler.log")
 
 
 def _owner(version: str, kind: str, name: str, template: Json, **spec: Any) -> Json:

@@ -21,10 +21,14 @@ def program(name: str) -> Path:
 
 
 def run(
-    *command: str | Path, stdin: str = "", check: bool = True, env: Mapping[str, str] | None = None
+    *command: str | Path,
+    stdin: str = "",
+    check: bool = True,
+    env: Mapping[str, str] | None = None,
+    timeout: float = TIMEOUT,
 ) -> subprocess.CompletedProcess[str]:
     """Captures the output. With `check`, a failure raises an error that quotes it."""
-    done = subprocess.run(command, input=stdin, capture_output=True, text=True, timeout=TIMEOUT, env=env, check=False)
+    done = subprocess.run(command, input=stdin, capture_output=True, text=True, timeout=timeout, env=env, check=False)
     if check and done.returncode != 0:
         raise RuntimeError(f"{Path(command[0]).name} exited with {done.returncode}:\n{done.stdout}{done.stderr}")
     return done
