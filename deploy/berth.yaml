@@ -529,6 +529,43 @@ spec:
     reason: Forbidden
     message: sent by a former leader of Berth
 ---
+# Source: berth/templates/resource-policies.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: "berth-migrations"
+  labels:
+    app.kubernetes.io/name: berth
+    app.kubernetes.io/instance: "berth"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+    - operations: [CREATE, UPDATE]
+      apiGroups: [berth.dev]
+      apiVersions: ["*"]
+      resources: [migrations, migrations/status]
+  matchConditions:
+  - {name: not-the-shim, expression: 'request.userInfo.username != "system:serviceaccount:berth-system:berth"'}
+  variables:
+  - name: pod
+    expression: authorizer.group('').resource('pods').namespace(request.namespace).name(object.spec.pod)
+  validations:
+  - expression: oldObject != null || variables.pod.subresource('eviction').check('create').allowed()
+    reason: Forbidden
+    message: A Migration needs the right to evict its pod.
+  - expression: >-
+      !object.spec.?sourceStopped.orValue(false) || oldObject != null && oldObject.spec.?sourceStopped.orValue(false) ||
+      variables.pod.check('delete').allowed()
+    reason: Forbidden
+    message: spec.sourceStopped needs the right to delete the pod.
+  - expression: >-
+      oldObject == null || object.?status == oldObject.?status ||
+      authorizer.group('').resource('pods').check('delete').allowed()
+    reason: Forbidden
+    message: The status is written by Berth. Changing it needs the right to delete pods in every namespace.
+---
 # Source: berth/templates/fencing.yaml
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
@@ -545,3 +582,16 @@ spec:
     name: "berth"
     namespace: "berth-system"
     parameterNotFoundAction: Allow
+---
+# Source: berth/templates/resource-policies.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: "berth-migrations"
+  labels:
+    app.kubernetes.io/name: berth
+    app.kubernetes.io/instance: "berth"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: "berth-migrations"
+  validationActions: [Deny]

@@ -146,6 +146,7 @@ def test_the_manifest_is_the_charts_and_holds_no_secret(bare, tmp_path):
 
 def test_alerts_and_the_dashboard_use_metrics_that_exist(cluster):
     cluster.create(node("n1"), pod("a"), pod("huge", 20))
+    cluster.configure_shim(cluster.plane.shim_kubeconfig, "--leader-elect=true")
     cluster.start()
     cluster.wait_bound("a")
     cluster.wait_refused("huge")

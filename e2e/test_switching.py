@@ -1,4 +1,4 @@
-"""Arriving after YuniKorn, sharing nodes with kube-scheduler, and leaving. test_spark_recovery.py has Palantir's case."""
+"""Arriving after YuniKorn, sharing nodes with kube-scheduler, and leaving. Palantir is in test_spark_recovery.py."""
 
 import json
 

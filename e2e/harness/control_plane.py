@@ -70,8 +70,8 @@ class ControlPlane:
         self._processes += [self.etcd, self.apiserver]
         self.etcd.spawn()
         self.start_apiserver()
-        if not self._bare:
-            self._install_shim_account()
+        self.shim_token = "" if self._bare else self._install_shim_account()
+        self.shim_kubeconfig = self.write_kubeconfig("shim")
 
     def _etcd(self, url: str) -> Process:
         peer = f"http://{free_address()}"
@@ -113,13 +113,13 @@ class ControlPlane:
         ]
         return Process(command, self.directory / "kube-apiserver.log")
 
-    def _install_shim_account(self) -> None:
+    def _install_shim_account(self) -> str:
+        """Returns its token."""
         self.helm("install", "berth", CHART, "--namespace=default", *(f"--set={values}" for values in _SHIM_VALUES))
         kinds = "deployments,poddisruptionbudgets,services,secrets,configmaps"
         self.kubectl("delete", kinds, "--selector=app.kubernetes.io/name=berth", "--wait=false")
         self.share_shim_rights("group", {"kind": "Group", "name": SHIM_GROUP})
-        self.shim_token = self.account_token("default", "berth")
-        self.shim_kubeconfig = self.write_kubeconfig("shim")
+        return self.account_token("default", "berth")
 
     def share_shim_rights(self, name: str, subject: Json) -> None:
         """Binds the chart's roles to somebody else."""

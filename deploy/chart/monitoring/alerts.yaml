@@ -2,11 +2,17 @@ groups:
 - name: berth
   rules:
   - alert: BerthNotScheduling
-    expr: absent(berth_k8shim_leader{SCOPE} == 1 and berth_k8shim_core_connected{SCOPE} == 1)
+    expr: absent(berth_k8shim_core_connected{SCOPE} == 1)
     for: 2m
     labels: {severity: critical}
     annotations:
-      summary: No shim leads and reaches its core, so Berth's pods are not being placed.
+      summary: No shim is connected to a core, so Berth's pods are not being placed.
+  - alert: BerthHasNoSingleLeader
+    expr: sum(berth_k8shim_leader{SCOPE}) != 1
+    for: 2m
+    labels: {severity: critical}
+    annotations:
+      summary: None of the shims holds the Lease, or several believe that they do.
   - alert: BerthBindingsFail
     expr: sum(rate(berth_k8shim_bindings_total{SCOPE, outcome=~"refused|ambiguous|not_tried"}[5m])) > 0.1
     for: 15m
