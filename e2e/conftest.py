@@ -1,5 +1,7 @@
 """Fixtures: one control plane for the whole run, and fresh binaries for each test."""
 
+import contextlib
+
 import pytest
 
 from harness.berth import Core
@@ -7,8 +9,21 @@ from harness.cluster import Cluster
 from harness.control_plane import ControlPlane
 from harness.gateway import Gateway
 from harness.moves import Moves
+from harness.programs import CORE, run
 from harness.spark import Spark
 from harness.swm import CRD_FILES, Swm
+
+
+@contextlib.contextmanager
+def replayed(core, directory):
+    """Whatever a test has the core decide must be decided again from its journal."""
+    journal = directory / "fixture-journal"
+    core.command += ["--record", str(journal)]
+    yield
+    core.kill()
+    if any(journal.glob("*")):
+        done = run(CORE, "--replay", journal, check=False)
+        assert done.returncode == 0, done.stdout + done.stderr
 
 
 @pytest.fixture(scope="session")
@@ -21,7 +36,7 @@ def plane():
 def cluster(plane, tmp_path):
     """An empty cluster in which Berth is not started yet."""
     plane.clear()
-    with Cluster(plane, tmp_path) as fresh:
+    with Cluster(plane, tmp_path) as fresh, replayed(fresh.core, tmp_path):
         yield fresh
         assert not fresh.core.crashed, fresh.core.log_tail()
         assert not fresh.shim.crashed, fresh.shim.log_tail()
@@ -65,9 +80,10 @@ def core(tmp_path):
     """A running core with no shim."""
     alone = Core(tmp_path)
     try:
-        alone.start()
-        yield alone
-        assert not alone.crashed, alone.log_tail()
+        with replayed(alone, tmp_path):
+            alone.start()
+            yield alone
+            assert not alone.crashed, alone.log_tail()
     finally:
         alone.kill()
 

@@ -299,6 +299,17 @@ def test_a_dry_run_shows_what_would_be_placed_and_evicted(visit, core):
         assert tab.rows("Would evict", "Pod", "Reason") == [["low team", "It makes room for team/urgent."]]
 
 
+def test_a_dry_run_of_a_real_cluster_shows_queues_reasons_and_placements(visit, cluster):
+    cluster.create(node("n1", 4), pod("fits", 3), pod("huge", 9))
+    cluster.configure_shim(cluster.plane.shim_kubeconfig, "--dry-run")
+    cluster.start()
+    tab = visit(cluster.core)
+    tab.wait_text("Dry run.", "root.default", "lacks cpu (needs 9")
+    tab.open("dry-run")
+    tab.wait_rows("Would place", ["Pod", "Node"], ["fits default", "n1"])
+    assert cluster.bound() == {}
+
+
 def test_it_follows_a_cluster_and_outlives_the_core(visit, cluster):
     mirror = foreign_pod("etcd", 1, "n1", annotations={"kubernetes.io/config.mirror": "hash"})
     cluster.create(node("n1", 5), foreign_pod("other", 2, "n1"), mirror, pod("a", 3))
