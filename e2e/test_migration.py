@@ -6,6 +6,7 @@ from harness.api import NODES, PODS
 from harness.controllers import budget
 from harness.moves import BUDGETS, MIGRATIONS, SLICES, is_ready
 from harness.objects import node, pod
+from harness.replicas import Replicas, wait_leading
 from harness.store import Client, create_store
 from harness.swm import CRD_FILES, Swm, application, channel, group, workload
 from harness.wait import wait_equal, wait_for
@@ -149,6 +150,22 @@ def test_a_stateless_move_keeps_its_budget_and_survives_a_kill_in_each_phase(mov
     moves.wait_phase(name, "Succeeded")
     moves.wait_pods("web", "n2")
     check_room_is_free(moves, "n1")
+
+
+def test_a_standby_finishes_a_move_from_the_phase_that_its_leader_reached(moves):
+    cluster = moves.cluster
+    old = start_web(moves, flags=("--leader-elect",))
+    with Replicas(cluster.plane, cluster.directory) as replicas:
+        standby = replicas.add().shim
+        standby.wait_ready()
+        moves.runner.not_stopping.add("n1")
+        name = moves.request(old, "n2")
+        target = moves.wait_phase(name, "Stopping")["target"]
+        cluster.shim.terminate()
+        wait_leading(standby)
+        moves.runner.not_stopping.clear()
+        moves.wait_phase(name, "Succeeded")
+        assert uid(moves.wait_pods("web", "n2")[0]) == target["uid"]
 
 
 def test_a_stateless_move_outlives_the_loss_of_either_pod(moves):

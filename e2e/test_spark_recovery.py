@@ -9,6 +9,7 @@ from harness.control_plane import ControlPlane
 from harness.objects import pod
 from harness.process import free_address
 from harness.programs import ROOT
+from harness.replicas import Replicas
 from harness.spark import Spark, driver, executor, node, size
 from harness.wait import wait_equal
 
@@ -77,6 +78,21 @@ def test_slots_keep_their_nodes_and_names(cluster, spark, which):
     on = {cluster.node_of(name): name for name in ("e2", "e3")}
     spark.wait_slots("job", "a", f"a/{on['a']}", "b/e1", f"b/{on['b']}")
     cluster.wait_refused("rival")
+
+
+def test_a_standby_keeps_the_slots_that_its_leader_reserved(cluster, spark):
+    cluster.create(node("a", 5))
+    with Replicas(cluster.plane, cluster.directory) as replicas:
+        leader = replicas.add("--scheduler-name=berth,spark-scheduler").shim
+        leader.wait_ready()
+        replicas.add("--scheduler-name=berth,spark-scheduler").shim.wait_ready()
+        cluster.create(driver("job", 2))
+        spark.wait_slots("job", "a", "a", "a")
+        leader.terminate()
+        cluster.create(pod("rival", 2))
+        cluster.wait_refused("rival")
+        cluster.create(executor("job", "e1"))
+        spark.wait_slots("job", "a", "a/e1", "a")
 
 
 def test_failover_remembers_that_a_job_may_grow(cluster, spark):
