@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.api import NODES, PODS
+from harness.api import NODES, PODS, ApiError
 from harness.cluster import Cluster, scheduled_condition
 from harness.container import ImageStore
 from harness.control_plane import CHART, ControlPlane
@@ -25,7 +25,15 @@ from harness.service_proxy import POD_ADDRESS, passes_in_own_network
 from harness.wait import TIMEOUT, wait_equal, wait_for
 
 SYSTEM = "--namespace=berth-system"
-CONTROLLERS = ["deployment", "replicaset", "job", "endpoints", "garbage-collector", "root-ca-certificate-publisher"]
+CONTROLLERS = [
+    "deployment",
+    "replicaset",
+    "job",
+    "endpoints",
+    "endpointslice",
+    "garbage-collector",
+    "root-ca-certificate-publisher",
+]
 
 
 @pytest.fixture(scope="module")
@@ -122,9 +130,19 @@ def check_default_install(cluster, kubelet):
     assert shim.passes("livenessProbe")
 
 
+def stamped_user(cluster):
+    try:
+        trial = cluster.api.request("POST", "/api/v1/namespaces/default/pods?dryRun=All", pod("trial"))
+    except ApiError as error:
+        raise AssertionError(str(error)) from error
+    return trial["metadata"].get("annotations", {}).get("berth.dev/user")
+
+
 def check_split_install(cluster, kubelet):
-    notes = cluster.plane.helm("upgrade", "berth", CHART, SYSTEM, "--set=split=true,features.standInPods=true")
+    values = "--set=split=true,features.standInPods=true,webhook.enabled=true"
+    notes = cluster.plane.helm("upgrade", "berth", CHART, SYSTEM, values)
     wait_equal("the pods", lambda: sorted(name.split("-")[1] for name in kubelet.containers), ["core", "shim"])
+    wait_for("the webhook", lambda: stamped_user(cluster) == "admin")
     cluster.create(pod("later"))
     cluster.wait_running("later")
     check_notes(cluster.plane, notes)
@@ -149,6 +167,7 @@ def check_uninstall(cluster):
         ]
 
     before = workloads()
+    assert "/berth" in cluster.plane.kubectl("get", "mutatingwebhookconfigurations", "--output=name")
     cluster.plane.helm("uninstall", "berth", SYSTEM)
     assert api.items(MIGRATIONS) == []
     assert api.items(f"{PODS}?labelSelector=berth.dev/stand-in") == []
@@ -160,6 +179,14 @@ def check_uninstall(cluster):
     assert [name.partition("/")[2] for name in left if "berth" in name] == ["migrations.berth.dev"]
 
 
+def check_plain_manifest(cluster):
+    manifest = ROOT / "deploy/berth.yaml"
+    cluster.plane.kubectl("apply", "--filename", manifest)
+    printed(cluster.plane, manifest.read_text().splitlines()[1].removeprefix("#"), "kubectl")
+    cluster.create(pod("again", 0))
+    cluster.wait_running("again")
+
+
 @pytest.mark.skipif(os.geteuid() != 0, reason="Only root can run an image as its own user.")
 def test_from_install_to_uninstall(request, images, tmp_path):
     for needed in ("grpcurl", "kube-scheduler"):
@@ -167,7 +194,8 @@ def test_from_install_to_uninstall(request, images, tmp_path):
     if passes_in_own_network(f"{__file__}::{request.node.name}", tmp_path):
         return
     with contextlib.ExitStack() as stack:
-        plane = stack.enter_context(ControlPlane(bare=True))
+        # With this flag it calls webhooks at their endpoints, as no Service has a working address here.
+        plane = stack.enter_context(ControlPlane(["--enable-aggregator-routing=true"], bare=True))
         for process in (controller_manager(plane, tmp_path, *CONTROLLERS), kube_scheduler(plane, tmp_path)):
             process.spawn()
             stack.callback(process.kill)
@@ -177,6 +205,7 @@ def test_from_install_to_uninstall(request, images, tmp_path):
         check_default_install(cluster, kubelet)
         check_split_install(cluster, kubelet)
         check_uninstall(cluster)
+        check_plain_manifest(cluster)
 
 
 def test_the_tarball_works_elsewhere(cluster, tmp_path):

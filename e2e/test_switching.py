@@ -93,6 +93,17 @@ def test_a_gang_that_yunikorn_had_half_placed_waits_whole(cluster):
     cluster.wait_running("train-driver")
 
 
+def test_a_dry_run_beside_yunikorn_leaves_its_placeholders(cluster):
+    cluster.create(node("a", 7), yunikorns("train-driver", "driver", "a"), placeholder(1, "executor", "a"))
+    cluster.configure_shim(cluster.plane.shim_kubeconfig, "--scheduler-name=yunikorn", "--dry-run")
+    cluster.start()
+    cluster.create(yunikorns("train-e1", "executor"))
+    wait_equal("the CPU in use", lambda: cluster.used_cpu("a"), 7000)
+    assert cluster.shim.terminate() == 0
+    assert "tg-train-executor-1" in phases(cluster)
+    assert " warning " not in cluster.shim.log()
+
+
 def test_beside_kube_scheduler(cluster, request):
     scheduler = kube_scheduler(cluster.plane, cluster.directory)
     scheduler.spawn()
