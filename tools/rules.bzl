@@ -57,34 +57,35 @@ def berth_thread_test(name, deps = [], **kwargs):
     )
 
 def berth_fuzzer(name, deps, **kwargs):
-    """From `name`_fuzzer.cc: a libFuzzer program for `make fuzz`, and a test that runs the inputs in corpus/`name`.
+    """From X_fuzzer.cc: a libFuzzer program for `make fuzz`, and a test that runs the inputs in corpus/X.
 
     Args:
-      name: What it fuzzes.
+      name: X_fuzzer.
       deps: Libraries.
       **kwargs: As for cc_library.
     """
+    stem = name.removesuffix("_fuzzer")
     berth_library(
-        name = name + "_fuzz_target",
+        name = stem + "_fuzz_target",
         testonly = True,
-        srcs = [name + "_fuzzer.cc"],
+        srcs = [name + ".cc"],
         alwayslink = True,
         deps = deps + ["//common:check", "//common/fuzzing:target"],
         **kwargs
     )
     cc_binary(
-        name = name + "_fuzzer",
+        name = name,
         testonly = True,
         linkopts = ["-fsanitize=fuzzer"],
         tags = ["manual"],
-        deps = [name + "_fuzz_target"],
+        deps = [stem + "_fuzz_target"],
     )
     cc_test(
-        name = name + "_corpus_test",
-        args = ["{}/corpus/{}".format(native.package_name(), name)],
-        data = native.glob(["corpus/{}/*".format(name)], allow_empty = False),
+        name = stem + "_corpus_test",
+        args = ["{}/corpus/{}".format(native.package_name(), stem)],
+        data = native.glob(["corpus/{}/*".format(stem)], allow_empty = False),
         size = "small",
-        deps = [name + "_fuzz_target", "//common/fuzzing:run_corpus"],
+        deps = [stem + "_fuzz_target", "//common/fuzzing:run_corpus"],
     )
 
 def berth_proto(name, src, imports = [], deps = [], service = False):
