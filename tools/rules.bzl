@@ -1,6 +1,7 @@
 """The rules that Berth's own code is built with."""
 
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
+load(":precompiled_header.bzl", "precompiled_header")
 
 _WARNINGS = [
     "-Wall",
@@ -14,18 +15,69 @@ _WARNINGS = [
     "-Wno-restrict",
 ]
 
-def berth_library(name, **kwargs):
-    cc_library(name = name, copts = _WARNINGS, **kwargs)
+# A test's own code is compiled without optimisation, which halves its compile time.
+_UNOPTIMISED = ["-O0", "-U_FORTIFY_SOURCE"]
 
-def berth_binary(name, **kwargs):
-    cc_binary(name = name, copts = _WARNINGS, **kwargs)
+_COMMON_HEADERS = "algorithm array chrono deque functional map memory optional ranges set string variant vector".split(" ") + [
+    "absl/container/btree_map.h",
+    "absl/container/flat_hash_map.h",
+    "absl/container/flat_hash_set.h",
+    "absl/container/inlined_vector.h",
+    "absl/functional/function_ref.h",
+    "absl/status/statusor.h",
+    "absl/strings/str_cat.h",
+    "absl/strings/str_format.h",
+    "absl/strings/str_join.h",
+    "absl/time/time.h",
+]
+
+# The packages whose files nearly all include more than that, by the package that precompiles it for them.
+_PRECOMPILED_FOR = {
+    "core/model": ["core/" + it for it in "census engine gang history moves placement preemption queues reservation".split(" ")],
+    "core/engine": ["core/" + it for it in "journal replay rest rpc si views whatif".split(" ")],
+    "k8shim/cache": ["k8shim/" + it for it in "binding dry_run events feed gangs migration preemption spark swm".split(" ")],
+}
+
+def _precompiling_package():
+    for package, users in _PRECOMPILED_FOR.items():
+        if native.package_name() in users:
+            return package
+    return "tools"
+
+def berth_precompiled(name, headers = [], deps = [], for_tests = False, **kwargs):
+    precompiled_header(
+        name = name,
+        headers = _COMMON_HEADERS + headers,
+        copts = _WARNINGS + (_UNOPTIMISED if for_tests else []),
+        deps = deps + ["@system//:absl"],
+        **kwargs
+    )
+
+def berth_library(name, implementation_deps = [], **kwargs):
+    package = _precompiling_package()
+    precompiled = ["//{}:precompiled".format(package)]
+    cc_library(
+        name = name,
+        copts = _WARNINGS + ["-include", package + "/precompiled.h"],
+        implementation_deps = implementation_deps + precompiled,
+        # g++ does not report what it reads precompiled, so Bazel would not rebuild after those headers change.
+        additional_compiler_inputs = precompiled,
+        **kwargs
+    )
+
+def berth_binary(name, deps = [], **kwargs):
+    cc_binary(
+        name = name,
+        copts = _WARNINGS + ["-include", "tools/precompiled.h"],
+        deps = deps + ["//tools:precompiled"],
+        **kwargs
+    )
 
 def berth_test(name, deps = [], size = "small", **kwargs):
-    # A test's own code is compiled without optimisation, which halves its compile time.
     cc_test(
         name = name,
-        copts = _WARNINGS + ["-O0", "-U_FORTIFY_SOURCE"],
-        deps = deps + ["@system//:gtest_main"],
+        copts = _WARNINGS + _UNOPTIMISED + ["-include", "tools/precompiled_for_tests.h"],
+        deps = deps + ["//tools:precompiled_for_tests", "@system//:gtest_main"],
         size = size,
         **kwargs
     )

@@ -48,7 +48,9 @@ def run_unit_tests(scratch: Path) -> tuple[Counter[str], bool]:
 
 def run_end_to_end_tests(scratch: Path, pytest: str) -> Counter[str]:
     report = scratch / "e2e.xml"
-    status = subprocess.run([pytest, "e2e", "--durations=5", f"--junitxml={report}"], cwd=ROOT, check=False).returncode
+    # Two at a time, since they spend much of theirs waiting. A file's tests may share a control plane.
+    command = [pytest, "e2e", "--numprocesses=2", "--dist=loadfile", "--durations=5", f"--junitxml={report}"]
+    status = subprocess.run(command, cwd=ROOT, check=False).returncode
     return count_cases(report, status == 0)
 
 

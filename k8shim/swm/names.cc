@@ -47,7 +47,7 @@ std::string ToName(const std::string& text) {
   if (IsDnsPart(text) && text.size() <= kLongestLabel && absl::ascii_islower(text.front())) return text;
   std::string name = absl::AsciiStrToLower(text);
   std::ranges::replace_if(name, std::not_fn(FitsDnsLabel), '-');
-  if (name.empty() || !absl::ascii_islower(name.front())) name.insert(0, "x");
+  if (name.empty() || !absl::ascii_islower(name.front())) name = absl::StrCat("x", name);
   return absl::StrCat(name.substr(0, kLongestLabel - kHashDigits - 1), "-", Digest(text, kHashDigits));
 }
 
