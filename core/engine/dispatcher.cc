@@ -9,6 +9,8 @@ namespace {
 // With more nodes than this to try, the index is faster.
 constexpr size_t kMostRevivingNodes = 32;
 constexpr uint64_t kEffortPerCohort = 20;
+// In a full cluster shapes stick and revive all the time, and parking a cohort costs about this many passes.
+constexpr uint64_t kPassesPerParking = 64;
 
 }  // namespace
 
@@ -84,7 +86,11 @@ std::optional<Dispatcher::Choice> Dispatcher::Next(const State& state, Effort& e
   WakeForLoosenedQuotas(state, effort);
   while (hopeful_cohorts_ > 0 && !effort.Exhausted()) {
     effort.Spend(kEffortPerCohort);
-    const CohortId id = backlog_.First(state, effort);
+    const auto is_wanted = [&](CohortId each) {
+      effort.Spend(1);
+      return DeservesALook(each);
+    };
+    const CohortId id = backlog_.First(state, is_wanted, effort);
     const Cohort& cohort = backlog_.cohorts()[id];
     const ShapeId shape = cohort.key.shape;
     if (cohort.key.envoy) return Choice{cohort.key.envoy};
@@ -107,6 +113,13 @@ std::optional<Dispatcher::Choice> Dispatcher::Next(const State& state, Effort& e
     if (revived && std::exchange(room_taken_, false)) StickRevivedThatNoLongerFit(state, effort);
   }
   return std::nullopt;
+}
+
+bool Dispatcher::DeservesALook(CohortId id) {
+  const CohortKey& key = backlog_.cohorts()[id].key;
+  if (key.envoy || !stuck_.Contains(key.shape)) return true;
+  ShapeCount& count = counts_[key.shape];
+  return ++count.passed_over > kPassesPerParking * count.offered;
 }
 
 Refusals Dispatcher::Explain(const State& state, CohortId id, Effort& effort) const {
@@ -155,6 +168,7 @@ void Dispatcher::Stick(const State& state, ShapeId shape) {
   watchlist_.Add(state, shape);
   ++counts_[shape].refused;
   revived_.Erase(shape);
+  counts_[shape].passed_over = 0;
   stuck_.Insert(shape);
   hopeful_cohorts_ -= counts_[shape].offered;
 }
@@ -163,6 +177,7 @@ void Dispatcher::Revive(const State& state, ShapeId shape, Effort& effort) {
   watchlist_.Remove(state, shape);
   stuck_.Erase(shape);
   hopeful_cohorts_ += counts_[shape].offered;
+  backlog_.WantedMore();
   while (!parked_.Of(shape).empty()) {
     const CohortId cohort = parked_.Of(shape).back();
     parked_.Remove(cohort);
@@ -182,7 +197,8 @@ void Dispatcher::ReviveForOpenedNodes(const State& state, Effort& effort) {
   // Backwards, since reviving a shape moves the last one into its place.
   for (size_t i = stuck_.size(); i-- > 0;) {
     const ShapeId shape = stuck_.ids()[i];
-    if (!(few ? finder_.FindAmong(state, shape, opened_.ids(), effort) : finder_.Find(state, shape, effort))) {
+    if (!(few ? finder_.FitsAmong(state, shape, opened_.ids(), effort)
+              : static_cast<bool>(finder_.Find(state, shape, effort)))) {
       if (WasWorthATry(state, shape, effort)) ++counts_[shape].refused;
       continue;
     }
@@ -202,7 +218,7 @@ bool Dispatcher::WasWorthATry(const State& state, ShapeId shape, Effort& effort)
 void Dispatcher::StickRevivedThatNoLongerFit(const State& state, Effort& effort) {
   for (size_t i = revived_.size(); i-- > 0;) {
     const ShapeId shape = revived_.ids()[i];
-    if (!finder_.FindAmong(state, shape, reviving_.ids(), effort)) Stick(state, shape);
+    if (!finder_.FitsAmong(state, shape, reviving_.ids(), effort)) Stick(state, shape);
   }
 }
 

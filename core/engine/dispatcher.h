@@ -14,10 +14,10 @@ namespace berth {
 
 // Chooses the first ask in fair order that fits, and its node, without trying again what cannot have come to fit.
 //
-// A shape that no node fits is stuck. Its cohorts are parked only as each reaches the front, and the search ends as
-// soon as every cohort on offer is stuck, so a deep backlog is not walked. Freed room revives the shapes that fit it,
-// and they are tried on those nodes alone; the watchlist revives those that depend on other tasks. A cohort that a
-// quota refuses is parked on that quota, until it loosens.
+// A shape that no node fits is stuck. Its cohorts are passed over, and parked once that has cost as much as parking.
+// The search ends as soon as every cohort on offer is stuck, so a deep backlog is not walked. Freed room revives the
+// shapes that fit it, and they are tried on those nodes alone; the watchlist revives those that depend on other tasks.
+// A cohort that a quota refuses is parked on that quota, until it loosens.
 class Dispatcher {
  public:
   struct Choice {
@@ -76,9 +76,12 @@ class Dispatcher {
     uint32_t cohorts = 0;
     uint32_t offered = 0;
     uint32_t refused = 0;
+    uint64_t passed_over = 0;  // Its cohorts, since it last got stuck.
   };
 
   void Offer(const State& state, CohortId cohort);
+  // Whether the cohort is to be tried or parked.
+  bool DeservesALook(CohortId id);
   void Park(const State& state, CohortId cohort);
   void Stick(const State& state, ShapeId shape);
   void Revive(const State& state, ShapeId shape, Effort& effort);

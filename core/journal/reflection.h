@@ -55,7 +55,7 @@ struct Reflection {
   static auto Fields(Backlog& it) {
     BERTH_MEMBERS(cohorts, cohort_ids, cohort_of, fair_cohorts, moved_applications, order)
   }
-  static auto Fields(FairOrder& it) { BERTH_MEMBERS(lines, stale, all_stale) }
+  static auto Fields(FairOrder& it) { BERTH_MEMBERS(lines, stale, all_stale, wants) }
   static auto Fields(Agenda& it) { BERTH_MEMBERS(entries, entry_of, status, floor, round_at, rested_at) }
   static auto Fields(VictimIndex& it) { BERTH_MEMBERS(classes, ids, members) }
   template <typename Key, typename Row> static auto Fields(Table<Key, Row>& it) { BERTH_MEMBERS(chunks, in_use, free) }

@@ -48,7 +48,7 @@ Eligible FindEligible(const State& state, const Constraints& constraints, Effort
 }
 
 const Eligible& Eligibility::Of(const State& state, ShapeId shape, Effort& effort) {
-  if (const Eligible* cached = Peek(shape)) return *cached;
+  if (const EntryId cached = entry_of_[shape]) return entries_[cached].eligible;
   const std::shared_ptr<const ShapeSpec>& spec = state.shapes[shape].spec;
   const auto [id, added] = entries_.FindOrAdd(spec->constraints_key);
   Entry& entry = entries_[id];
@@ -67,8 +67,8 @@ const Eligible& Eligibility::Of(const State& state, ShapeId shape, Effort& effor
   return entry.eligible;
 }
 
-const Eligible* Eligibility::Peek(ShapeId shape) const {
-  const EntryId id = entry_of_[shape];
+const Eligible* Eligibility::Peek(const State& state, ShapeId shape) const {
+  const EntryId id = entry_of_[shape] ? entry_of_[shape] : entries_.Find(state.shapes[shape].spec->constraints_key);
   return id ? &entries_[id].eligible : nullptr;
 }
 

@@ -33,8 +33,8 @@ class Eligibility {
  public:
   // Finds the nodes on first use. The result is valid until the next non-const call.
   const Eligible& Of(const State& state, ShapeId shape, Effort& effort);
-  // Null if it is not cached.
-  [[nodiscard]] const Eligible* Peek(ShapeId shape) const;
+  // Null unless it is cached, for this shape or another.
+  [[nodiscard]] const Eligible* Peek(const State& state, ShapeId shape) const;
   // Call when the shape's last waiting ask goes.
   void Forget(ShapeId shape);
 

@@ -187,6 +187,15 @@ NodeId NodeFinder::FindAmong(const State& state, ShapeId shape, absl::Span<const
   return best.node;
 }
 
+bool NodeFinder::FitsAmong(const State& state, ShapeId shape, absl::Span<const NodeId> nodes, Effort& effort) {
+  const Shape& row = state.shapes[shape];
+  effort.Spend(nodes.size());
+  return std::ranges::any_of(nodes, [&](NodeId node) {
+    return room_.Fits(row.request, node) && EligibleNodes(state, shape, effort).Contains(node) &&
+           !(row.rows && CheckRelations(state, row, node, When::kNow));
+  });
+}
+
 Refusals NodeFinder::Explain(const State& state, ShapeId shape, Effort& effort) const {
   const Shape& row = state.shapes[shape];
   if (const auto objection = row.rows ? CheckTokensAnywhere(state, row, When::kNow) : std::nullopt) {
@@ -194,7 +203,7 @@ Refusals NodeFinder::Explain(const State& state, ShapeId shape, Effort& effort) 
   }
   if (state.declared_nodes == 0) return {Refusal{.rule = Rule::kNoNodes}};
   std::optional<Eligible> uncached;
-  const Eligible* eligible = eligibility_.Peek(shape);
+  const Eligible* eligible = eligibility_.Peek(state, shape);
   if (eligible == nullptr) {
     eligible = &uncached.emplace(FindEligible(state, row.spec->constraints, effort));
   }

@@ -28,6 +28,7 @@ class NodeFinder {
   // None if no node fits.
   NodeId Find(const State& state, ShapeId shape, Effort& effort, const NodeSet* within = nullptr);
   NodeId FindAmong(const State& state, ShapeId shape, absl::Span<const NodeId> nodes, Effort& effort);
+  bool FitsAmong(const State& state, ShapeId shape, absl::Span<const NodeId> nodes, Effort& effort);
 
   // Valid until the next call that is not const.
   const NodeSet& EligibleNodes(const State& state, ShapeId shape, Effort& effort) {

@@ -101,14 +101,14 @@ void Backlog::ApplicationChanged(const State& state, ApplicationId id) {
   if (!fair_cohorts_.Of(id).empty()) moved_applications_.Insert(id);
 }
 
-CohortId Backlog::First(const State& state, Effort& effort) {
+CohortId Backlog::First(const State& state, absl::FunctionRef<bool(CohortId)> is_wanted, Effort& effort) {
   while (!moved_applications_.empty()) {
     for (const CohortId cohort : fair_cohorts_.Of(moved_applications_.Pop())) {
       if (cohorts_[cohort].offered_at) Offer(state, cohort);
       effort.Spend(10);
     }
   }
-  return order_.First(state);
+  return order_.First(state, is_wanted);
 }
 
 }  // namespace berth

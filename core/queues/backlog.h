@@ -65,9 +65,10 @@ class Backlog {
   void ApplicationChanged(const State& state, ApplicationId id);
 
   void CapacityChanged() { order_.CapacityChanged(); }
+  void WantedMore() { order_.WantedMore(); }
 
-  // The cohort on offer whose turn it is, or none.
-  CohortId First(const State& state, Effort& effort);
+  // As FairOrder::First.
+  CohortId First(const State& state, absl::FunctionRef<bool(CohortId)> is_wanted, Effort& effort);
   [[nodiscard]] const Table<CohortId, Cohort>& cohorts() const { return cohorts_; }
   // None if the task is not here.
   [[nodiscard]] CohortId CohortOf(TaskId ask) const { return cohort_of_[ask]; }

@@ -28,7 +28,7 @@ void FairOrder::QueueChanged(const State& state, QueueId id) {
   stale_.Insert(id);
 }
 
-CohortId FairOrder::First(const State& state) {
+CohortId FairOrder::First(const State& state, absl::FunctionRef<bool(CohortId)> is_wanted) {
   if (std::exchange(all_stale_, false)) {
     for (const QueueId id : state.queues) stale_.Insert(id);
   }
@@ -36,9 +36,27 @@ CohortId FairOrder::First(const State& state) {
     const QueueId id = stale_.Pop();
     if (id != state.root && state.queues.Contains(id)) Repair(state, id);
   }
+  if (const CohortId wanted = FirstWanted(state.root, is_wanted).value_or(CohortId{})) return wanted;
   QueueId id = state.root;
   while (lines_[id].ChildGoesFirst()) id = lines_[id].children.begin()->second;
   return lines_[id].cohorts.empty() ? CohortId{} : lines_[id].cohorts.begin()->second;
+}
+
+// Withdrawals can only lower a queue's rank. They leave it as it is if the first that remains has the same priority.
+std::optional<CohortId> FairOrder::FirstWanted(QueueId id, absl::FunctionRef<bool(CohortId)> is_wanted) {
+  Line& line = lines_[id];
+  if (line.unwanted_in == wants_) return CohortId{};
+  if (!line.cohorts.empty() && !line.children.empty()) return std::nullopt;
+  for (const auto& [turn, cohort] : line.cohorts) {
+    if (turn.early_priority != line.cohorts.begin()->first.early_priority) return std::nullopt;
+    if (is_wanted(cohort)) return cohort;
+  }
+  for (const auto& [rank, child] : line.children) {
+    if (rank.early_priority != line.children.begin()->first.early_priority) return std::nullopt;
+    if (const std::optional<CohortId> found = FirstWanted(child, is_wanted); found != CohortId{}) return found;
+  }
+  if (line.rank) line.unwanted_in = wants_;
+  return CohortId{};
 }
 
 FairOrder::Rank FairOrder::RankOf(const State& state, QueueId id) const {
@@ -57,6 +75,7 @@ FairOrder::Rank FairOrder::RankOf(const State& state, QueueId id) const {
 }
 
 void FairOrder::Repair(const State& state, QueueId id) {
+  lines_[id].unwanted_in = 0;
   if (!lines_[id].rank && lines_[id].empty()) return;
   std::optional<Rank> rank;
   if (!lines_[id].empty()) rank = RankOf(state, id);
