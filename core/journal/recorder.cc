@@ -4,6 +4,7 @@
 #include <chrono>
 #include <csignal>
 #include <limits>
+#include <utility>
 
 #include "common/logging.h"
 #include "core/journal/facts.h"
@@ -19,6 +20,7 @@ constexpr uint64_t kSegmentsInAJournal = 8;
 // A replay holds one segment in memory.
 constexpr uint64_t kLargestSegment = uint64_t{256} << 20;
 constexpr uint64_t kMostQueuedBytes = uint64_t{256} << 20;
+constexpr size_t kLargestKeptBuffer = size_t{4} << 20;
 // Entries gather for this long, so that the engine seldom has to wake the writer.
 constexpr auto kGatheringTime = std::chrono::milliseconds(20);
 
@@ -55,7 +57,7 @@ void Recorder::End(const Decisions& decisions) {
   if (queued_bytes_ > kMostQueuedBytes) return Stop("the disk does not keep up");
   queued_bytes_ += entry_.bytes().size();
   if (queue_.empty()) {
-    queue_.emplace_back();
+    queue_.push_back({.entries = std::exchange(spare_, {})});
     queued_.notify_one();
   }
   queue_.back().entries.Text(entry_.bytes());
@@ -76,6 +78,7 @@ void Recorder::Stop(absl::string_view cause) {
 }
 
 void Recorder::WriteUntilStopped(const std::stop_token& stop) {
+  std::string bytes;
   for (;;) {
     std::deque<Piece> pieces;
     {
@@ -86,14 +89,22 @@ void Recorder::WriteUntilStopped(const std::stop_token& stop) {
       queued_bytes_ = 0;
     }
     for (; !pieces.empty() && recording(); pieces.pop_front()) {
-      if (const absl::Status written = Write(pieces.front()); !written.ok()) Stop(written.message());
+      if (const absl::Status written = Write(pieces.front(), bytes); !written.ok()) Stop(written.message());
       written_bytes_ = files_->bytes();
+      if (bytes.size() > kLargestKeptBuffer) {
+        bytes.clear();
+        bytes.shrink_to_fit();
+        continue;
+      }
+      pieces.front().entries.Clear();
+      const std::scoped_lock lock(mutex_);
+      std::swap(spare_, pieces.front().entries);
     }
   }
 }
 
-absl::Status Recorder::Write(const Piece& piece) {
-  std::string bytes;
+absl::Status Recorder::Write(const Piece& piece, std::string& bytes) {
+  bytes.clear();
   const auto append = [&bytes](const auto& record) {
     ByteWriter encoded;
     Encode(record, encoded);

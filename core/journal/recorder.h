@@ -54,7 +54,8 @@ class Recorder {
 
   void Stop(absl::string_view cause);
   void WriteUntilStopped(const std::stop_token& stop);
-  absl::Status Write(const Piece& piece);
+  // `bytes` is only for its memory.
+  absl::Status Write(const Piece& piece, std::string& bytes);
 
   const std::unique_ptr<SegmentFiles> files_;  // For the writer's thread.
   const uint64_t segment_limit_;
@@ -65,8 +66,9 @@ class Recorder {
 
   std::mutex mutex_;
   std::condition_variable_any queued_;
-  std::deque<Piece> queue_;  // This and the next are guarded by mutex_.
+  std::deque<Piece> queue_;  // This and the next two are guarded by mutex_.
   uint64_t queued_bytes_ = 0;
+  ByteWriter spare_;     // Empty. Fresh memory would cost the engine a page fault for every dozen placements.
   std::jthread writer_;  // Last, so that it ends first.
 };
 
