@@ -84,6 +84,27 @@ TEST_F(ComparisonTest, AVictimThatIsSparedRunsOnAndItsReplacementNeverComes) {
   EXPECT_EQ(RowOf("root.b", kOpen)[2], "30.0s -> 1m30s");
 }
 
+TEST_F(ComparisonTest, AVictimWhoseEvictionWasRefusedRanToItsEnd) {
+  Start(kGuaranteed, 4);
+  Send({.tasks = {TestAsk("low", 4, "x")}}, 10);
+  Send({.tasks = {TestAsk("high", 4, "y")}}, 30);
+  ASSERT_THAT(core_->victims, ElementsAre("low"));
+  Send({.releases = {"high"}, .disruption_failures = {{1, "low"}}}, 60);
+  Send({.releases = {"low"}}, 0);
+  Send({.tasks = {TestAsk("next", 4, "x")}}, 100);
+  Send({.releases = {"next"}}, 0);
+  EXPECT_THAT(RowOf("root.a", kOpen)[0], testing::EndsWith("2"));
+  EXPECT_THAT(TextOf(CompareWith(directory_, *ParseConfig(TestConfig(kOpen)))), testing::HasSubstr(" 0 evictions"));
+}
+
+TEST_F(ComparisonTest, APodThatWasMendedWhileItWaitedStarts) {
+  Start(kOpen, 4);
+  Send({.tasks = {TestAsk("p", 5, "x")}}, 10);
+  Send({.tasks = {TestAsk("p", 4, "x")}}, 10);
+  Send({.releases = {"p"}}, 0);
+  EXPECT_THAT(RowOf("root.a", kOpen), ElementsAre("1", "0", "0ms", "0ms", "50.0%", "0"));
+}
+
 TEST_F(ComparisonTest, AGangThatStartsLaterOutlivesItsRecordedEndAndThenHoldsNothing) {
   Start(kOpen, 8);
   Send({.tasks = {TestAsk("first", 1, "x")}}, 0);

@@ -1,6 +1,7 @@
 #include "core/replay/tracer.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 
@@ -42,6 +43,7 @@ void Tracer::Add(journal::Input input, const Decisions& decisions, Nanos now) {
 
 void Tracer::Open(const Session& session, Nanos now) {
   in_snapshot_ = session.epoch != 0;
+  dry_run_ = session.dry_run;
   deciding_ = !in_snapshot_;
   StepAt(now);
   if (!in_snapshot_) return;
@@ -79,6 +81,11 @@ void Tracer::Apply(Batch batch, Nanos now) {
   }
   if (ends_snapshot) batch.releases.insert(batch.releases.end(), unseen_tasks_.begin(), unseen_tasks_.end());
   for (const std::string& id : batch.releases) EndTask(id, now);
+  for (const DisruptionFailure& failure : batch.disruption_failures) {
+    for (auto& [id, task] : tasks_) {
+      if (task.disruption == failure.disruption) Spare(task);
+    }
+  }
   gangs_.Remove(batch.removed_gangs, ends_snapshot);
   for (const std::string& id : batch.removed_gangs) {
     if (first_gangs_.erase(id) == 0) continue;
@@ -112,10 +119,10 @@ void Tracer::AddGang(GangSpec gang, Batch& scenery) {
 
 void Tracer::AddTask(TaskSpec task, Nanos now) {
   if (!task.shape) return;
-  unseen_tasks_.erase(task.id);
+  const bool is_new_stream = unseen_tasks_.erase(task.id) > 0;
   const auto [found, is_new] = tasks_.try_emplace(task.id);
   Live& live = found->second;
-  if (!is_new) return task.node.empty() ? void() : Start(live, now);
+  if (!is_new) return UpdateTask(live, std::move(task), is_new_stream, now);
   tasks_of_[task.application].insert(task.id);
   if (!task.node.empty()) live.started = now;
   const auto missed = task.node.empty() ? missed_.find({task.application, task.shape->key}) : missed_.end();
@@ -131,6 +138,28 @@ void Tracer::AddTask(TaskSpec task, Nanos now) {
   task.mobility = nullptr;
   task.reserved_node.clear();
   trace_.jobs.push_back({.spec = std::move(task), .arrival = now});
+}
+
+void Tracer::UpdateTask(Live& live, TaskSpec task, bool is_new_stream, Nanos now) {
+  if (task.node.empty()) {
+    // Its owner may have mended it, as with a toleration.
+    if (!live.started) trace_.jobs[live.job].spec.shape = std::move(task.shape);
+    return;
+  }
+  Start(live, now);
+  if (task.end_time != 0) live.disruption = 0;
+  if (is_new_stream) Spare(live);
+}
+
+void Tracer::Spare(Live& task) {
+  if (std::exchange(task.disruption, 0) == 0) return;
+  task.evicted.reset();
+  --trace_.evictions;
+  Job& job = trace_.jobs[task.job];
+  job.returns = true;
+  const auto missed = missed_.find({job.spec.application, job.spec.shape->key});
+  if (missed != missed_.end() && std::erase(missed->second, task.job) > 0 && missed->second.empty())
+    missed_.erase(missed);
 }
 
 void Tracer::Start(Live& task, Nanos now) {
@@ -162,11 +191,13 @@ void Tracer::Note(const Decisions& decisions, Nanos now) {
   for (const Placement& placement : decisions.placements) {
     if (const auto task = tasks_.find(placement.ask); task != tasks_.end()) Start(task->second, now);
   }
+  if (dry_run_) return;
   for (const Disruption& disruption : decisions.disruptions) {
     for (const std::string& victim : disruption.victims) {
       const auto task = tasks_.find(victim);
       if (task == tasks_.end() || std::exchange(task->second.evicted, now)) continue;
       ++trace_.evictions;
+      task->second.disruption = disruption.id;
       Job& job = trace_.jobs[task->second.job];
       job.returns = false;
       missed_[{job.spec.application, job.spec.shape->key}].push_back(task->second.job);

@@ -21,6 +21,7 @@ class Tracer {
     size_t job = 0;
     std::optional<Nanos> started;
     std::optional<Nanos> evicted;
+    uint64_t disruption = 0;  // While it is a victim that may yet be spared.
   };
   // What exists of one kind, so that it can be removed when a snapshot leaves it out.
   struct Known {
@@ -36,6 +37,8 @@ class Tracer {
   void Apply(Batch batch, Nanos now);
   void AddGang(GangSpec gang, Batch& scenery);
   void AddTask(TaskSpec task, Nanos now);
+  void UpdateTask(Live& live, TaskSpec task, bool is_new_stream, Nanos now);
+  void Spare(Live& task);
   void EndTask(const std::string& id, Nanos now);
   void Start(Live& task, Nanos now);
   void Note(const Decisions& decisions, Nanos now);
@@ -44,6 +47,7 @@ class Tracer {
   Trace trace_;
   bool in_snapshot_ = false;
   bool deciding_ = false;
+  bool dry_run_ = false;
   absl::btree_map<std::string, Live> tasks_;
   std::map<std::string, std::set<std::string>> tasks_of_;  // By application.
   std::set<std::string> unseen_tasks_;
