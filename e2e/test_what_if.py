@@ -173,7 +173,8 @@ def test_a_drain_goes_as_it_says(cluster, controllers):
     wait_for("the budget to go", lambda: "budget" not in ask(cluster, "--drain", "n1")["message"])
     answer = ask(cluster, "--drain", "node/n1")
     assert by_owner(answer) == {"daemon": ("STAYS", ""), "web": ("STARTS_NOW", "n3"), "db": ("WAITS", "")}
-    assert not answer["yes"]
+    assert not answer["yes"] and answer["notes"] == []
+    assert "--context" in " ".join(ask(cluster, "--drain", "n1", trusted=False)["notes"])
     cluster.plane.kubectl("drain", "n1", "--pod-selector=app")
     wait_equal("the nodes in use", lambda: sorted(cluster.bound().values()), ["n1", "n3"])
     [waiting] = wait_for("a new db", lambda: cluster.api.items(f"{PODS}?labelSelector=app=db"))
@@ -237,6 +238,22 @@ def test_volumes_and_limit_ranges_count(cluster, request):
     assert as_kubectl_reads_it.returncode == 0, as_kubectl_reads_it.stderr
     unaided = ask(cluster, items=[user], trusted=False)
     assert unaided["yes"] and any("LimitRanges" in note for note in unaided["notes"])
+
+
+def test_a_resource_quota_is_charged_for_every_pod(cluster, controllers, request):
+    request.addfinalizer(lambda: cluster.plane.kubectl("delete", "resourcequota", "team"))
+    start(cluster, node("n1", 8))
+    hard = {"requests.cpu": "2500m", "secrets": "0"}
+    cluster.plane.kubectl("create", "quota", "team", "--hard=" + ",".join(map("=".join, hard.items())))
+    status = {"hard": hard, "used": {"requests.cpu": "0", "secrets": "0"}}
+    cluster.api.patch("/api/v1/namespaces/default/resourcequotas/team/status", {"status": status})
+    web = replicas("web", count=3, labels={})
+    answer = ask(cluster, items=[web])
+    assert sorted(fates(answer).values()) == [("STARTS_NOW", "n1"), ("STARTS_NOW", "n1"), ("WAITS", "")]
+    assert not answer["yes"] and "default/team lacks requests.cpu" in answer["waiting"][0]["message"]
+    cluster.create(web)
+    wait_for("the refusal", lambda: "exceeded quota" in cluster.plane.kubectl("get", "events"))
+    wait_equal("the bound pods", lambda: len(cluster.bound()), 2)
 
 
 def test_files_in_every_form_and_bad_ones(core):

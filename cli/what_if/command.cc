@@ -2,6 +2,7 @@
 
 #include <google/protobuf/util/json_util.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "absl/strings/str_cat.h"
@@ -53,6 +54,11 @@ absl::StatusOr<v1::WhatIfAnswer> Ask(Connection& connection, const v1::WhatIfQue
 
 void AddWhatTheCoreWasNotTold(const Draft& draft, v1::WhatIfAnswer& answer) {
   for (const std::string& note : draft.notes.all()) answer.add_notes(RepairUtf8(note));
+  if (std::ranges::any_of(answer.drained(), &v1::Fate::rules_unknown)) {
+    answer.add_notes(
+        "Some drained pods were not read from the API server, so their node selectors, affinity, tolerations and "
+        "volumes may be missing. Check that --context names this core's cluster.");
+  }
   if (draft.held.empty()) return;
   std::map<std::string, v1::Waiting> by_cause;
   for (const HeldPod& pod : draft.held) {

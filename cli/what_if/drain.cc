@@ -45,8 +45,7 @@ void AddDrain(Draft& draft, const std::string& node) {
       ForEachObject(draft.connection, "/api/v1/pods", {{"fieldSelector", "spec.nodeName=" + node}},
                     [&](Json object) { AddReplacement(draft, object); });
   if (listed.ok()) return;
-  draft.notes.Add(absl::StrCat("The drained pods cannot be read, so their node selectors, affinity, tolerations and ",
-                               "volumes may be missing: ", listed.message()));
+  draft.notes.Add(absl::StrCat("The drained pods cannot be read: ", listed.message()));
 }
 
 }  // namespace berth::cli

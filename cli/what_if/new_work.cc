@@ -6,6 +6,7 @@
 #include "cli/what_if/admission.h"
 #include "cli/what_if/draft.h"
 #include "cli/what_if/gang_reader.h"
+#include "cli/what_if/resource_quotas.h"
 #include "k8shim/gangs/protocol.h"
 #include "k8shim/gangs/sizes.h"
 #include "k8shim/translate/namespaces.h"
@@ -27,7 +28,7 @@ std::string KindOf(const Manifest& manifest) {
 
 class NewWork {
  public:
-  explicit NewWork(Draft& draft) : draft_(draft), gang_reader_(draft.cache) {}
+  explicit NewWork(Draft& draft) : draft_(draft), gang_reader_(draft.cache), quotas_(draft.connection, draft.notes) {}
 
   absl::Status Add(const Manifest& manifest, const std::string& space) {
     if (gang_reader_.AddPodGroup(manifest, space)) return absl::OkStatus();
@@ -38,7 +39,7 @@ class NewWork {
       return absl::OkStatus();
     }
     const Workload& workload = **read;
-    if (const int64_t total = std::ssize(pods_) + workload.count; total > kMaxPods) {
+    if (const int64_t total = std::ssize(pods_) + std::ssize(draft_.held) + workload.count; total > kMaxPods) {
       return absl::InvalidArgumentError(absl::StrCat(manifest.source, ": with ", workload.title, " there are ", total,
                                                      " pods, which is over the limit of ", kMaxPods));
     }
@@ -81,6 +82,12 @@ class NewWork {
     // A webhook may have added these, and a pod that has them does not wait for a scheduler.
     const std::string spec = Edited(admitted["spec"], {{"schedulingGates", ""}, {"nodeName", ""}});
     for (int64_t index = 0; index < workload.count; ++index) {
+      // The API server has had its say on the first.
+      if (std::string why = quotas_.Charge(workload.space, admitted["spec"]); !why.empty() && !pods_.empty()) {
+        draft_.held.push_back({absl::StrCat("what-if-refused-", draft_.held.size()),
+                               absl::StrCat(workload.space, "/", workload.PodName(index)), std::move(why)});
+        continue;
+      }
       const std::string metadata =
           Edited(admitted["metadata"], {{"name", JsonString(workload.PodName(index))},
                                         {"uid", absl::StrCat("\"what-if-", pods_.size(), "\"")},
@@ -135,6 +142,7 @@ class NewWork {
 
   Draft& draft_;
   GangReader gang_reader_;
+  ResourceQuotas quotas_;
   const std::string created_ = JsonString(absl::FormatTime(absl::RFC3339_full, absl::Now(), absl::UTCTimeZone()));
   std::vector<PodPtr> pods_;
   size_t bytes_ = 0;

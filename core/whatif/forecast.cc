@@ -164,10 +164,21 @@ void ReadCauses(Future& future, Answer& answer) {
   add(absl::MakeSpan(answer.others).subspan(0, kMaxListed));
 }
 
+bool ComesBack(const Question& question, const Fate& drained) {
+  return Starts(drained.outcome) && std::ranges::count(question.drained_nodes, drained.node) > 0;
+}
+
+void NoteReturns(const Question& question, Answer& answer) {
+  const auto back = std::ranges::find_if(answer.drained, [&](const Fate& fate) { return ComesBack(question, fate); });
+  if (back == answer.drained.end()) return;
+  answer.notes.push_back(absl::StrCat(back->name, " tolerates the cordon, so it would come back to ", back->node, "."));
+}
+
 bool IsYes(const Question& question, const Answer& answer) {
   const auto starts = [](const Fate& fate) { return Starts(fate.outcome); };
-  const auto is_settled = [](const Fate& fate) {
-    return fate.outcome == Outcome::kStays || (Starts(fate.outcome) && fate.blocking_budget.empty());
+  const auto is_settled = [&](const Fate& fate) {
+    return fate.outcome == Outcome::kStays ||
+           (Starts(fate.outcome) && fate.blocking_budget.empty() && !ComesBack(question, fate));
   };
   const auto gets_room = [](const GangStatus& gang) {
     return gang.state != GangState::kWaiting && gang.state != GangState::kFailed;
@@ -198,6 +209,7 @@ absl::StatusOr<Answer> Forecast(const Question& question, Partition& copy, Parti
   ReadSubjects(question, with, answer);
   ReadOthers(question, with, without ? &*without : nullptr, answer);
   ReadCauses(with, answer);
+  NoteReturns(question, answer);
   answer.yes = IsYes(question, answer);
   return answer;
 }

@@ -133,6 +133,16 @@ TEST(ForecastTest, DrainsForeignWorkTooAndLeavesDaemons) {
   EXPECT_TRUE(absl::IsNotFound(AskOf(cluster, {.drained_nodes = {"n3"}}).status()));
 }
 
+TEST(ForecastTest, ADrainFailsIfAPodWouldComeBack) {
+  TestCluster cluster;
+  cluster.Send({.nodes = {TestNode("n1", 8)}, .tasks = {TestAllocation("tolerant", 2, "n1")}});
+  Question question{.drained_nodes = {"n1"}};
+  question.replacements["tolerant"] = MakeShape({{"cpu", 2000}}, {.tolerates_cordon = true});
+  const Answer answer = AskOf(cluster, question).value();
+  EXPECT_FALSE(answer.yes);
+  EXPECT_THAT(answer.notes, ElementsAre("tolerant tolerates the cordon, so it would come back to n1."));
+}
+
 TEST(ForecastTest, GivesUpWhenItsSlicesRunOut) {
   TestCluster cluster;
   cluster.Send({.nodes = {TestNode("n1", 5000)}});
