@@ -9,7 +9,7 @@ from harness.cluster import Cluster
 from harness.control_plane import SHIM_USER
 from harness.controllers import replicas
 from harness.gangs import gang
-from harness.objects import config_map, foreign_pod, node, pod, queues_yaml
+from harness.objects import config_map, foreign_pod, node, pod, priority_class, queues_yaml
 from harness.plugin import Plugin
 from harness.process import free_address
 from harness.programs import PLUGIN, ROOT, run
@@ -171,6 +171,17 @@ class TestOneScene:
         assert "only of: Pod" in plugin.error("validate", "-", stdin=json.dumps(pod("p")))
         assert "line 3: not YAML" in plugin.error("validate", "-", stdin="apiVersion: v1\ndata:\n\ta: b\n")
         assert "is empty" in plugin.error("validate", "-")
+
+
+def test_a_victim_and_its_preemptor_take_a_node_s_room_once(cluster):
+    cluster.create(node("n1", 4), priority_class("urgent", 10), pod("victim", 4))
+    cluster.start()
+    cluster.wait_running("victim")
+    cluster.kubelet.pause()
+    cluster.create(pod("urgent", 3, priorityClassName="urgent"))
+    plugin = Plugin(cluster)
+    wait_for("the reservation", lambda: "Reserved" in plugin.out("nodes", "n1"))
+    assert plugin.table("nodes")[0]["CPU"] == "4/4"
 
 
 def test_every_command_has_help_without_a_cluster():

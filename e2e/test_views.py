@@ -133,12 +133,15 @@ def test_other_sites_cannot_read_and_nothing_is_written(full):
     connection.close()
 
 
-def test_pods_beyond_the_explained_ones_still_say_why(core):
-    asks = [ask(f"p{size}", "job", size) for size in range(2, 212)]
-    core.schedule({"nodes": [{"name": "n1", "capacity": {"cpu": "1"}}], "applications": [{"id": "job"}], "asks": asks})
+def test_pods_and_applications_beyond_the_explained_ones_still_say_why(core):
+    asks = [ask(f"p{size}", f"j{size}", size) for size in range(2, 212)]
+    jobs = [{"id": each["application"]} for each in asks]
+    core.schedule({"nodes": [{"name": "n1", "capacity": {"cpu": "1"}}], "applications": jobs, "asks": asks})
     assert sorted(column(core, "causes", "pods")) == [10, 200]
     others = column(core, "pods?cause=OTHER", "name", "message")
     assert len(others) == 10 and all(f"needs {name[1:]}" in message for name, message in others)
+    assert all(f"needs {name[1:]}" in why for name, why in column(core, "applications?limit=300", "id", "message"))
+    assert f"needs {others[0][0][1:]}" in core.rest(f"{VIEWS}application?id=j{others[0][0][1:]}")["message"]
 
 
 @pytest.mark.parametrize(("taken", "other_cpu", "short"), [((1, 2), "1", GPU), ((8, 0), "8", "cpu")])

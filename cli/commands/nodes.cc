@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "cli/commands/commands.h"
@@ -13,15 +15,17 @@ void PrintNodes(const Invocation& call, const std::vector<Json>& nodes) {
               4);
   for (const Json node : nodes) {
     std::vector<std::string> row = {node["name"].String(), node["state"].String(), absl::StrCat(node["pods"].Int())};
-    const auto holders = {"used", "reserved", "foreign", "static"};
     for (const std::string& resource : resources) {
       int64_t taken = 0;
-      for (const char* holder : holders) {
+      for (const char* holder : {"used", "foreign", "static"}) {
         if (__builtin_add_overflow(taken, node[holder][resource].Int(), &taken)) taken = INT64_MAX;
       }
-      row.push_back(Amount(resource, taken) + "/" + Amount(resource, node["capacity"][resource].Int()));
+      // A reservation may be for room that a victim has yet to leave, so it counts only as far as it makes room unfree.
+      const int64_t capacity = node["capacity"][resource].Int();
+      taken = std::max(taken, capacity - node["free"][resource].Int());
+      row.push_back(Amount(resource, taken) + "/" + Amount(resource, capacity));
     }
-    for (const char* holder : holders) row.push_back(Amounts(node[holder]));
+    for (const char* holder : {"used", "reserved", "foreign", "static"}) row.push_back(Amounts(node[holder]));
     table.Add(std::move(row));
   }
   table.Print();

@@ -4,6 +4,7 @@
 #include "core/rest/partition_reader.h"
 #include "core/text/refusal_text.h"
 #include "core/views/names.h"
+#include "core/views/wait_messages.h"
 #include "core/views/writing.h"
 
 namespace berth::views {
@@ -11,7 +12,16 @@ namespace {
 
 constexpr size_t kMostGangs = 100;
 
-void Write(JsonWriter& json, const Survey& survey, const ApplicationRow& application) {
+WaitMessages ExplainOldest(const Call& call, const std::vector<uint32_t>& applications) {
+  std::vector<uint32_t> pods;
+  for (const uint32_t row : applications) {
+    if (const uint32_t oldest = call.survey().applications[row].oldest_waiting; oldest != kNoRow)
+      pods.push_back(oldest);
+  }
+  return {call, pods};
+}
+
+void Write(JsonWriter& json, const Survey& survey, const ApplicationRow& application, const WaitMessages& messages) {
   json.Key("id").String(application.id);
   if (application.run != 0) json.Key("run").Int(Clamp(application.run));
   json.Key("name").String(application.name).Key("state").String(kApplicationStates[application.state]);
@@ -23,7 +33,7 @@ void Write(JsonWriter& json, const Survey& survey, const ApplicationRow& applica
   WriteTime(json, "finished", application.finish_time);
   WritePodsAndUse(json, survey, survey.UseOf(application));
   const uint32_t oldest = application.oldest_waiting;
-  WriteText(json, "message", oldest == kNoRow ? application.rejection : survey.waits[survey.pods[oldest].wait].message);
+  WriteText(json, "message", oldest == kNoRow ? application.rejection : messages.Of(survey.pods[oldest]));
 }
 
 void WriteGroup(JsonWriter& json, const State& state, GroupId id) {
@@ -87,8 +97,9 @@ absl::Status WriteApplications(const Call& call) {
                         use.pending[resource],   use.pods, use.waiting_pods};
     rows.push_back({Ratio(keys[sort], 1), application.name, at});
   }
-  WriteItems(call.json, ChoosePage(call, std::move(rows), ReadOrder(parameters, sort == 1)),
-             [&](uint32_t row) { Write(call.json, survey, survey.applications[row]); });
+  const std::vector<uint32_t> page = ChoosePage(call, std::move(rows), ReadOrder(parameters, sort == 1));
+  const WaitMessages messages = ExplainOldest(call, page);
+  WriteItems(call.json, page, [&](uint32_t row) { Write(call.json, survey, survey.applications[row], messages); });
   return absl::OkStatus();
 }
 
@@ -96,21 +107,23 @@ absl::Status WriteApplication(const Call& call) {
   const Survey& survey = call.survey();
   const std::string id = call.parameters.Required("id");
   const uint64_t run = call.parameters.Number("run").value_or(0);
-  const ApplicationRow* found = nullptr;
+  uint32_t row = kNoRow;
   // The active ones come first, and then the finished ones, oldest first.
-  for (const ApplicationRow& application : survey.applications) {
+  for (uint32_t at = 0; at < survey.applications.size(); ++at) {
+    const ApplicationRow& application = survey.applications[at];
     if (application.id != id || (run != 0 && application.run != run)) continue;
-    found = &application;
+    row = at;
     if (application.run == 0) break;
   }
-  if (found == nullptr) return absl::NotFoundError("There is no application " + id);
+  if (row == kNoRow) return absl::NotFoundError("There is no application " + id);
+  const ApplicationRow& found = survey.applications[row];
   JsonWriter& json = call.json;
-  Write(json, survey, *found);
+  Write(json, survey, found, ExplainOldest(call, {row}));
   Life life;
   json.Key("gangs").BeginArray();
   call.reader.Read([&](const State& state) {
-    life = FindLife(state, id, found->run);
-    if (found->run == 0) WriteGangs(json, state, id);
+    life = FindLife(state, id, found.run);
+    if (found.run == 0) WriteGangs(json, state, id);
   });
   json.EndArray().Key("peak").BeginObject();
   std::ranges::sort(life.most_used);

@@ -1,15 +1,10 @@
-#include <map>
-
 #include "absl/strings/str_cat.h"
-#include "core/rest/partition_reader.h"
-#include "core/text/refusal_text.h"
 #include "core/views/names.h"
+#include "core/views/wait_messages.h"
 #include "core/views/writing.h"
 
 namespace berth::views {
 namespace {
-
-constexpr size_t kExplanationsPerPiece = 8;
 
 Sum AmountOf(const Survey& survey, const PodRow& pod, ResourceId resource) {
   const Amount* amount = FindAmount(survey.requests[pod.request], resource);
@@ -63,25 +58,6 @@ class PodFilter {
   ResourceId had_;
 };
 
-// The messages that the survey lacks for this page, by wait.
-std::map<uint32_t, std::string> ExplainRest(const Call& call, const std::vector<uint32_t>& page) {
-  const Survey& survey = call.survey();
-  std::map<uint32_t, absl::string_view> asks;
-  for (const uint32_t row : page) {
-    const PodRow& pod = survey.pods[row];
-    if (pod.wait != kNoRow && !survey.waits[pod.wait].explained) asks.try_emplace(pod.wait, pod.id);
-  }
-  std::map<uint32_t, std::string> messages;
-  if (asks.empty()) return messages;
-  auto next = asks.begin();
-  call.reader.Repeat(kExplanationsPerPiece, [&](const State& state) {
-    if (const TaskId ask = state.tasks.Find(next->second); ask && !state.tasks[ask].node)
-      messages[next->first] = DescribeRefusals(call.reader.hosted().partition.Explain(ask));
-    return ++next != asks.end();
-  });
-  return messages;
-}
-
 void Write(JsonWriter& json, const Survey& survey, const PodRow& pod) {
   json.Key("id").String(pod.id).Key("name").String(pod.name);
   WriteText(json, "namespace", pod.scope);
@@ -119,14 +95,14 @@ absl::Status WritePods(const Call& call) {
     ++at;
   }
   const std::vector<uint32_t> page = ChoosePage(call, std::move(rows), ReadOrder(call.parameters, sort == 0));
-  std::map<uint32_t, std::string> messages = ExplainRest(call, page);
+  const WaitMessages messages(call, page);
   WriteItems(call.json, page, [&](uint32_t row) {
     const PodRow& pod = survey.pods[row];
     Write(call.json, survey, pod);
     if (pod.wait == kNoRow) return;
     const WaitRow& wait = survey.waits[pod.wait];
     call.json.Key("cause").String(survey.causes[wait.cause].id);
-    WriteText(call.json, "message", wait.explained ? wait.message : messages[pod.wait]);
+    WriteText(call.json, "message", messages.Of(pod));
   });
   return absl::OkStatus();
 }

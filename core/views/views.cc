@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <chrono>
-#include <ctime>
 #include <map>
 #include <mutex>
 
 #include "absl/time/clock.h"
+#include "common/thread_time.h"
 #include "core/rest/answers.h"
 #include "core/rest/partition_reader.h"
 #include "core/views/changes.h"
@@ -26,12 +26,6 @@ constexpr std::pair<absl::string_view, absl::Status (*)(const Call&)> kViews[] =
     {"application", WriteApplication}, {"pods", WritePods},     {"migrations", WriteMigrations},
     {"events", WriteEvents},
 };
-
-std::chrono::nanoseconds ThreadTime() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-}
 
 // Counts what one request costs, and remembers that a read was refused.
 class Meter : public HostReader {

@@ -3,6 +3,7 @@
 /** @typedef {Record<string, string | number | undefined>} Query */
 
 const KEPT_BETWEEN_PAGES = ["partition", "resource"];
+const FIRST_ROWS = { offset: undefined, holders: undefined, placed: undefined, evicted: undefined };
 
 /**
  * Without what is empty.
@@ -41,10 +42,18 @@ export class Route {
   }
 
   /**
-   * A link to this page with other parameters, from its first row on.
+   * A link to this page with other parameters, with each list from its first row on.
    * @param {Query} changes
    */
   with(changes) {
-    return this.to(this.page, { ...Object.fromEntries(this.parameters), offset: undefined, ...changes });
+    return this.to(this.page, { ...Object.fromEntries(this.parameters), ...FIRST_ROWS, ...changes });
+  }
+
+  /**
+   * A link to this page with one of its lists from another row on.
+   * @type {(name: string, first: number) => string}
+   */
+  scrolled(name, first) {
+    return this.to(this.page, { ...Object.fromEntries(this.parameters), [name]: first > 0 ? first : undefined });
   }
 }

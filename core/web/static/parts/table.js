@@ -78,7 +78,7 @@ export const stepButton = (label, shortcut, href) =>
  */
 export function paged(route, { total, offset, items }, { none, rows = PAGE_ROWS, offset: name = "offset" }, content) {
   /** @param {number} first */
-  const from = (first) => route.with({ [name]: first > 0 ? first : undefined });
+  const from = (first) => route.scrolled(name, first);
   if (total === 0) return empty(none);
   if (items.length === 0) return empty("The list ends before this page. ", link(from(0), "Go to its start"));
   const end = offset + items.length;
