@@ -44,6 +44,7 @@ Service::Service(Options options)
                                          .core_reachable = [this] { return core_ != nullptr && core_->reachable(); },
                                          .on_change = [this] { Advance(); },
                                          .on_deposed = std::bind_front(&Service::End, this)});
+      migration_->KeepJobsWarm();
     }
     swm_.emplace(shim_, shim_api_, timers, std::bind_front(&migration::Support::IsMoving, &*migration_), options.swm);
     migration_->SetWorkloads(swm_->workloads());

@@ -6,6 +6,7 @@
 #include "common/metrics_page.h"
 #include "k8shim/migration/jobs.h"
 #include "k8shim/migration/moves.h"
+#include "k8shim/migration/requests.h"
 #include "k8shim/shim.h"
 
 namespace berth::k8shim::migration {
@@ -17,7 +18,8 @@ constexpr int kMaxInFlight = 8;
 
 struct Support::State {
   State(Shim& shim, ApiClient& api, Timers& timers, PodCaller& caller, const Settings& settings)
-      : lane(api, timers, {.max_in_flight = kMaxInFlight, .must_yield = [&shim] { return !shim.MayWrite(); }}),
+      : owner(shim),
+        lane(api, timers, {.max_in_flight = kMaxInFlight, .must_yield = [&shim] { return !shim.MayWrite(); }}),
         context{.settings = settings,
                 .cache = shim.cache(),
                 .storage = shim.storage(),
@@ -30,6 +32,15 @@ struct Support::State {
         moves(context, shim.parts().events),
         jobs(shim.cache(), timers, std::bind_front(&Shim::Reconcile, &shim)) {}
 
+  // Only once Migrations can be listed, so that a cluster without the CRD does not pay for it.
+  void WatchJobs() {
+    if (std::exchange(watching_jobs, true)) return;
+    Subscription subscription = jobs.Subscribe();
+    subscription.awaited = !owner.connected();
+    owner.parts().subscriptions.Add(std::move(subscription));
+  }
+
+  Shim& owner;
   Lane lane;
   Context context;
   Moves moves;
@@ -40,14 +51,18 @@ struct Support::State {
 Support::Support(Shim& shim, ApiClient& api, Timers& timers, PodCaller& caller, const Settings& settings)
     : state_(std::make_unique<State>(shim, api, timers, caller, settings)) {
   shim.parts().extensions.push_back(&state_->moves);
-  Subscriptions& subscriptions = shim.parts().subscriptions;
-  // A cluster without the CRD does not pay for a watch of its Jobs.
-  subscriptions.Add(state_->moves.Subscribe([state = state_.get(), &subscriptions, &shim] {
-    if (std::exchange(state->watching_jobs, true)) return;
-    Subscription jobs = state->jobs.Subscribe();
-    jobs.awaited = !shim.connected();
-    subscriptions.Add(std::move(jobs));
-  }));
+  shim.parts().subscriptions.Add(state_->moves.Subscribe([this] { state_->WatchJobs(); }));
+}
+
+void Support::KeepJobsWarm() {
+  state_->owner.parts().subscriptions.Add({.path = MigrationsPath(),
+                                           .field_selector = "metadata.name=none",
+                                           .set = [](Json /*object*/) { return false; },
+                                           .remove = [](const std::string& /*key*/) {},
+                                           .listed =
+                                               [this](int /*code*/, const std::string& problem) {
+                                                 if (problem.empty()) state_->WatchJobs();
+                                               }});
 }
 
 Support::~Support() = default;

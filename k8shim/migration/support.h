@@ -31,6 +31,8 @@ class Support {
 
   // Without this only ordinary pods are moved.
   void SetWorkloads(Workloads& workloads);
+  // For a standby, which does not watch Migrations: listing every Job would delay its takeover.
+  void KeepJobsWarm();
   // While this is true nobody else may create a pod of the workload, or delete one unless the workload is removed. It
   // is known by the time that the first stream opens.
   [[nodiscard]] bool IsMoving(const std::string& ensemble, const std::string& workload) const;
