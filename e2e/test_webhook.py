@@ -26,6 +26,7 @@ FORGERIES = [
     ("annotations", GROUPS, "admins"),
     ("labels", GROUPS, "admins"),
     ("annotations", USER_INFO, '{"user": "root"}'),
+    ("labels", "yunikorn.apache.org/username", "root"),
     *(("annotations", f"berth.dev/bound-{key}", "x") for key in ("user", "groups", "queue", "application")),
     ("labels", "berth.dev/bound-gang-start", "1"),
     ("annotations", "berth.dev/gang-progress", "{}"),

@@ -17,7 +17,8 @@ namespace {
 
 constexpr absl::string_view kUser = "berth.dev/user";
 constexpr absl::string_view kGroups = "berth.dev/groups";
-constexpr std::array<absl::string_view, 3> kIdentityKeys = {kUser, kGroups, "yunikorn.apache.org/user.info"};
+constexpr std::array<absl::string_view, 4> kIdentityKeys = {kUser, kGroups, "yunikorn.apache.org/user.info",
+                                                            "yunikorn.apache.org/username"};
 constexpr std::array<absl::string_view, 2> kMaps = {"labels", "annotations"};
 
 // A pod, or a template of one.

@@ -80,6 +80,7 @@ void ReadRequested(const Metadata& metadata, Membership& membership) {
   if (queue.empty()) queue = metadata.Label("queue");
   membership.queue = std::string(queue);
   if (const absl::string_view info = metadata.Annotation(kUserInfo); !info.empty()) ReadUserInfo(info, membership);
+  if (membership.user.empty()) membership.user = std::string(metadata.Label("yunikorn.apache.org/username"));
   // One user does not inherit another's groups.
   if (const absl::string_view user = metadata.First({"berth.dev/user"}); !user.empty() && user != membership.user) {
     membership.user = std::string(user);

@@ -258,6 +258,12 @@ TEST(MembershipTest, FindsTheUserAndGroups) {
   }
 }
 
+TEST(MembershipTest, FallsBackOnYuniKornsLabelForTheUser) {
+  const std::string label = "'labels': {'yunikorn.apache.org/username': 'mira'}";
+  EXPECT_EQ(Read({.metadata = label}).membership->user, "mira");
+  EXPECT_EQ(Read({.metadata = label + ", 'annotations': {'berth.dev/user': 'ravi'}"}).membership->user, "ravi");
+}
+
 TEST(MembershipTest, AValueBeyondTheCoresLimitsStopsOnlyAWaitingPod) {
   for (const std::string key : {"queue", "user", "groups"}) {
     const std::string metadata = "'annotations': {'berth.dev/" + key + "': '" + std::string(5000, 'x') + "'}";

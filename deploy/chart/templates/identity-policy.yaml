@@ -34,7 +34,7 @@ spec:
       (variables.written + (variables.editsPod ? variables.before : [])).map(p,
       ['labels', 'annotations'].map(m, p.?metadata[?m].orValue(null) == null ? [] : p.metadata[m].filter(k,
       k in variables.truth || k.startsWith('berth.dev/bound-') || k == 'berth.dev/gang-progress' ||
-      k == 'yunikorn.apache.org/user.info' && (request.kind.kind == 'Binding' ||
+      k in ['yunikorn.apache.org/user.info', 'yunikorn.apache.org/username'] && (request.kind.kind == 'Binding' ||
       {{- include "berth.comesToBerth" . | nindent 6 }})
       ).map(k, [dyn(m), dyn(k), dyn(p.metadata[m][k])])))
       .map(maps, maps[0] + maps[1])
