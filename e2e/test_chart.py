@@ -126,6 +126,8 @@ def test_queues_and_settings_arrive_as_written(bare, install, tmp_path):
     [
         ("features.standIns=true", "standIns"),
         ("replicas=two", "replicas"),
+        ("webhooks.enabled=true", "webhooks"),
+        ("uninstall.hook=false", "hook"),
         ("schedulerNames=berth", "schedulerNames"),
         ("monitoring.alerts=true", "monitoring.serviceMonitor"),
     ],
@@ -142,6 +144,16 @@ def test_the_manifest_is_the_charts_and_holds_no_secret(bare, tmp_path):
     applied = bare.kubectl("apply", "--dry-run=server", "--output=name", "--filename", manifest).split()
     assert "deployment.apps/berth" in applied
     assert [name for name in applied if name.startswith(("secret/", "job"))] == []
+
+
+def test_a_core_without_its_shim_reports_no_stale_use(cluster):
+    cluster.create(node("n1"), pod("a"))
+    cluster.start()
+    cluster.wait_bound("a")
+    assert "yunikorn_queue_resource" in cluster.core.get("/metrics")[1]
+    cluster.shim.kill()
+    wait_for("the gauges to go", lambda: "yunikorn_queue_resource" not in cluster.core.get("/metrics")[1])
+    assert "berth_placements_total" in cluster.core.get("/metrics")[1]
 
 
 def test_alerts_and_the_dashboard_use_metrics_that_exist(cluster):

@@ -112,8 +112,7 @@ void AddCounters(MetricsPage& page, const PartitionCounters& counters, const Met
   }
 }
 
-void AddPartition(MetricsPage& page, PartitionReader& reader) {
-  const MetricLabels labels = {{"partition", reader.name()}};
+void AddCluster(MetricsPage& page, PartitionReader& reader, const MetricLabels& labels) {
   Stages applications;
   for (const auto& [path, queue] : CopyQueues(reader, applications))
     AddQueue(page, path, queue, With(labels, "queue", path));
@@ -126,9 +125,18 @@ void AddPartition(MetricsPage& page, PartitionReader& reader) {
   });
   for (const auto& [state, count] : nodes)
     page.Gauge("yunikorn_scheduler_node", "Nodes by state.", With(labels, "state", state), count);
+}
 
+void AddPartition(MetricsPage& page, PartitionReader& reader) {
+  const MetricLabels labels = {{"partition", reader.name()}};
   PartitionCounters counters;
-  reader.Read([&](const State& state) { counters = state.counters; });
+  bool is_stale = false;
+  reader.Read([&](const State& state) {
+    counters = state.counters;
+    is_stale = reader.hosted().peer == nullptr && reader.hosted().partition.session().epoch != 0;
+  });
+  // Or a former leader's core would go on reporting the cluster as it last saw it.
+  if (!is_stale) AddCluster(page, reader, labels);
   AddCounters(page, counters, labels);
 }
 

@@ -3,10 +3,11 @@
 import contextlib
 import random
 from collections.abc import Callable
+from http import HTTPStatus
 from typing import Self
 
 from faults.load import Load
-from harness.api import CONNECTION_ERRORS, ApiError, Json
+from harness.api import CONNECTION_ERRORS, Api, ApiError, Json
 from harness.cluster import Cluster
 from harness.gateway import Gateway
 from harness.relay import Relay
@@ -107,7 +108,19 @@ class Saboteur:
         self._secret = name
 
     def _rotate_token(self) -> None:
+        old = Api(self._plane.port, self._plane.authority.certificate, self._token.read_text())
+
+        def is_refused() -> bool:
+            try:
+                old.get("/version")
+            except ApiError as error:
+                return error.status == HTTPStatus.UNAUTHORIZED
+            return False
+
         self._under_load(self._issue_token)
+        # The API server remembers a token for 10 s.
+        wait_for("the old token to be refused", is_refused)
+        self._load.wait_scheduling()
 
     def _restart_etcd(self) -> None:
         def takes_writes() -> bool:

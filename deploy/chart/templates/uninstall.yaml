@@ -44,6 +44,10 @@ spec:
   template:
     spec:
       {{- include "berth.pod" . | nindent 6 }}
+      {{- if eq $hook "pre-delete" }}
+      {{- /* The cluster may be full. The later Job has the room that Berth's own pods leave. */}}
+      priorityClassName: {{ .Values.priorityClassName | default .Release.Name | quote }}
+      {{- end }}
       serviceAccountName: {{ $name }}
       automountServiceAccountToken: false
       restartPolicy: Never

@@ -30,8 +30,6 @@ kind: Service
 metadata: {{- include "berth.metadata" (list . "-webhook") | nindent 2 }}
 spec:
   selector: {{- include "berth.componentSelector" (list . (ternary "shim" "scheduler" .Values.split)) | nindent 4 }}
-  # A shim that has lost its core is not ready, but answers all the same.
-  publishNotReadyAddresses: true
   ports:
   - {name: webhook, port: {{ $webhook.port }}, targetPort: webhook}
 ---
