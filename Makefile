@@ -1,7 +1,7 @@
 # Each target installs what it needs and is missing. docs/development.md describes them.
 
 BINARIES := //core:berth-core //k8shim:berth-k8shim //cli:kubectl-berth
-BENCH_BINARIES := //core/bench:drive //core/bench:drive_si //core/bench:solve //e2e/bench:bind
+BENCH_BINARIES := //core/bench:all //e2e/bench:bind
 
 # What WORKSPACE links, and what compiles it.
 BUILD_PACKAGES := g++ pkgconf protobuf-compiler protobuf-compiler-grpc libabsl-dev libboost1.81-dev \
@@ -22,6 +22,7 @@ demo: build
 	@python3 e2e/demo.py $(if $(filter-out 0,$(KEEP)),--keep)
 
 test: packages
+	@tools/install-packages python3-pytest-xdist
 	@tools/provide $(CONTROL_PLANE) kube-controller-manager kubectl grpcurl pytest chromium node_modules buildah >/dev/null
 	@python3 tools/run_tests.py "$$(tools/provide pytest)"
 

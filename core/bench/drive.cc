@@ -1,20 +1,15 @@
 // Drives a fresh berth-core over gRPC as a shim would, and prints how many asks it placed in how long.
-#include <grpcpp/grpcpp.h>
-
 #include <chrono>
-#include <condition_variable>
 #include <cstdio>
 #include <deque>
-#include <mutex>
 #include <optional>
-#include <thread>
 
 #include "absl/flags/flag.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
-#include "berth/v1/scheduler.grpc.pb.h"
 #include "common/flags.h"
+#include "core/bench/conversation.h"
 #include "core/bench/workload.h"
 
 ABSL_FLAG(std::string, core, "127.0.0.1:9090", "The core's gRPC address.");
@@ -36,6 +31,8 @@ ABSL_FLAG(bool, churn, false,
           "Release every ask once it is placed, so that room is freed all the time, and add the node that waiting "
           "gangs want.");
 ABSL_FLAG(int, running, 0, "How many foreign allocations, with labels of their own, are on the nodes beforehand.");
+ABSL_FLAG(int, recovered, 0,
+          "How many allocations of the applications are on the nodes beforehand, as after a restart.");
 ABSL_FLAG(bool, turnover, false,
           "Once all asks are placed, keep replacing the oldest by new ones, as fast as they are placed, until killed.");
 
@@ -137,6 +134,18 @@ void AddAsk(int index, v1::Update& update) {
   if (absl::GetFlag(FLAGS_rules) == "own") MakeUnlikeAnyOther(index, application, ask);
 }
 
+void AddRecovered(int index, v1::Update& update) {
+  const int application = index % absl::GetFlag(FLAGS_applications);
+  v1::Allocation& allocation = *update.add_allocations();
+  allocation.set_id(workload::AskId(-1 - index));
+  allocation.set_application(workload::ApplicationName(application));
+  allocation.set_shape_id(1 + application);
+  allocation.set_node(workload::NodeName(index / workload::kSizes % absl::GetFlag(FLAGS_nodes)));
+  allocation.set_name(workload::PodName(application, index));
+  allocation.set_namespace_(NamespaceOf(application));
+  allocation.mutable_labels()->insert({{"app", allocation.application()}, {"role", "executor"}});
+}
+
 void AddGang(int application, v1::Update& update) {
   v1::Gang& gang = *update.add_gangs();
   gang.set_id(workload::ApplicationName(application));
@@ -186,6 +195,7 @@ std::deque<v1::Update> MakeSnapshot() {
   add(absl::GetFlag(FLAGS_running), AddRunning);
   add(absl::GetFlag(FLAGS_applications), AddApplication);
   add(absl::GetFlag(FLAGS_applications), AddShape);
+  add(absl::GetFlag(FLAGS_recovered), AddRecovered);
   if (absl::GetFlag(FLAGS_gangs)) add(absl::GetFlag(FLAGS_applications), AddGang);
   if (absl::GetFlag(FLAGS_churn)) AddAcceleratorNode(updates.back());
   add(absl::GetFlag(FLAGS_impossible_gangs) + absl::GetFlag(FLAGS_blocked_gangs), AddWaitingGang);
@@ -213,60 +223,23 @@ class Turnover {
 
 int Drive() {
   const std::deque<v1::Update> snapshot = MakeSnapshot();
-  const auto stub =
-      v1::Scheduler::NewStub(grpc::CreateChannel(absl::GetFlag(FLAGS_core), grpc::InsecureChannelCredentials()));
-  grpc::ClientContext context;
   const auto start = std::chrono::steady_clock::now();
-  const auto stream = stub->Schedule(&context);
-  for (const v1::Update& update : snapshot) stream->Write(update);
-
-  // Confirmations are written by a second thread: the core reads nothing from a client that does not read.
-  std::mutex mutex;
-  std::condition_variable changed;
-  std::deque<v1::Update> answers;
-  bool finished = false;
-  std::thread writer([&] {
-    while (true) {
-      std::unique_lock lock(mutex);
-      changed.wait(lock, [&] { return finished || !answers.empty(); });
-      if (answers.empty()) break;
-      const v1::Update answer = std::move(answers.front());
-      answers.pop_front();
-      lock.unlock();
-      stream->Write(answer);
-    }
-    stream->WritesDone();
-  });
-
   int placed = 0;
   std::optional<Turnover> turnover;
   if (absl::GetFlag(FLAGS_turnover)) turnover.emplace();
-  for (v1::Decisions decisions; stream->Read(&decisions);) {
-    v1::Update answer;
-    for (const v1::Placement& placement : decisions.placements()) {
-      v1::Confirmation& confirmation = *answer.add_confirmations();
-      confirmation.set_ask_id(placement.ask_id());
-      confirmation.set_attempt(placement.attempt());
-      if (absl::GetFlag(FLAGS_churn)) answer.add_releases(placement.ask_id());
+  const auto answer = [&](const v1::Decisions& decisions, v1::Update& reply) {
+    if (absl::GetFlag(FLAGS_churn)) {
+      for (const v1::Placement& placement : decisions.placements()) reply.add_releases(placement.ask_id());
     }
     placed += decisions.placements_size();
-    if (turnover) turnover->Answer(decisions, answer);
-    const std::scoped_lock lock(mutex);
-    answers.push_back(std::move(answer));
-    finished |= (!turnover && placed == absl::GetFlag(FLAGS_asks)) ||
-                decisions.waiting_size() + decisions.rejections_size() > 0;
-    changed.notify_one();
-  }
-  {
-    const std::scoped_lock lock(mutex);
-    finished = true;
-    changed.notify_one();
-  }
-  writer.join();
-  const grpc::Status status = stream->Finish();
+    if (turnover) turnover->Answer(decisions, reply);
+    return (turnover || placed < absl::GetFlag(FLAGS_asks)) &&
+           decisions.waiting_size() + decisions.rejections_size() == 0;
+  };
+  const std::string error = Converse(absl::GetFlag(FLAGS_core), snapshot, answer);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  if (!status.ok() || placed != absl::GetFlag(FLAGS_asks)) {
-    absl::FPrintF(stderr, "placed %d of %d asks. %s\n", placed, absl::GetFlag(FLAGS_asks), status.error_message());
+  if (!error.empty() || placed != absl::GetFlag(FLAGS_asks)) {
+    absl::FPrintF(stderr, "placed %d of %d asks. %s\n", placed, absl::GetFlag(FLAGS_asks), error);
     return 1;
   }
   absl::PrintF("{\"placements\":%d,\"seconds\":%.4f}\n", placed, elapsed.count());

@@ -4,21 +4,43 @@ import argparse
 import dataclasses
 import os
 import sys
+from collections.abc import Callable
 
+from bench.chart import draw_chart
 from bench.contenders import CONTENDERS
 from bench.core_report import CORE_PARTS, measure_core
 from bench.drain_report import drain_targets, measure_drains
+from bench.engine_report import measure_crowded, measure_day, measure_scan
 from bench.failover import measure_failover
 from bench.idle import measure_idle
+from bench.latency import measure_latency
 from bench.migration import measure_migration
 from bench.observers import measure_observers
 from bench.preemption_report import measure_preemption
 from bench.rules import BACKLOGS
+from bench.scale import measure_scale
 from bench.sizes import Sizes
+from bench.soak import measure_soak
 from bench.solver_report import measure_solver
-from bench.targets import show_targets
+from bench.targets import Target, show_targets
+from harness.programs import ROOT
 
-PARTS = [*CONTENDERS, *CORE_PARTS, "preemption", "migration", "failover", "idle", "observers", "solver"]
+# Those that need no other part's figures.
+SEPARATE_PARTS: dict[str, Callable[[Sizes], list[Target]]] = {
+    "scale": measure_scale,
+    "crowded": measure_crowded,
+    "scan": measure_scan,
+    "day": measure_day,
+    "preemption": lambda sizes: [measure_preemption(sizes)],
+    "migration": lambda _: [measure_migration()],
+    "failover": measure_failover,
+    "idle": measure_idle,
+    "observers": lambda sizes: [measure_observers(sizes)],
+    "solver": lambda _: measure_solver(),
+    "soak": measure_soak,
+}
+PARTS = [*CONTENDERS, *CORE_PARTS, "latency", *SEPARATE_PARTS]
+CHART = ROOT / "docs/performance.svg"
 
 
 def part(text: str) -> str:
@@ -39,7 +61,11 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--backlog", action="append", choices=BACKLOGS, help="may be repeated (default: all)")
     for size in dataclasses.fields(Sizes):
         parser.add_argument(f"--{size.name}", type=count, default=size.default, help="default: %(default)s")
-    return parser.parse_args()
+    arguments = parser.parse_args()
+    has_rate = "kube-scheduler" in (arguments.parts or PARTS) and "plain" in (arguments.backlog or BACKLOGS)
+    if "latency" in arguments.parts and not has_rate:
+        parser.error("latency takes its rate from the part kube-scheduler, on the plain backlog")
+    return arguments
 
 
 def main() -> int:
@@ -48,19 +74,15 @@ def main() -> int:
     sizes = Sizes(**{size.name: getattr(arguments, size.name) for size in dataclasses.fields(Sizes)})
     print(f"{len(os.sched_getaffinity(0))} cores, load average {os.getloadavg()[0]:.2f}")
     drains = measure_drains(parts, arguments.backlog or list(BACKLOGS), sizes)
-    targets = drain_targets(drains) + measure_core(parts, sizes, drains["plain"].get("kube-scheduler"))
-    if "preemption" in parts:
-        targets.append(measure_preemption(sizes))
-    if "migration" in parts:
-        targets.append(measure_migration())
-    if "failover" in parts:
-        targets.append(measure_failover(sizes))
-    if "idle" in parts:
-        targets += measure_idle(sizes)
-    if "observers" in parts:
-        targets.append(measure_observers(sizes))
-    if "solver" in parts:
-        targets += measure_solver()
+    stock = drains["plain"].get("kube-scheduler")
+    if sizes == Sizes() and len(drains["plain"]) == len(CONTENDERS):
+        draw_chart(drains, f"Pods bound per second: {sizes.pods:,} pods on {sizes.nodes:,} nodes", CHART)
+    targets = drain_targets(drains) + measure_core(parts, sizes, stock)
+    if "latency" in parts and stock:
+        targets += measure_latency(sizes, stock.pods_per_second / 2)
+    for name, measure in SEPARATE_PARTS.items():
+        if name in parts:
+            targets += measure(sizes)
     show_targets(targets)
     return 0 if all(target.met for target in targets) else 1
 

@@ -30,7 +30,7 @@ def _protocols(sizes: Sizes, runs: Runs, stock: Drain | None, with_si: bool) -> 
     plain = runs["berth.v1"] = drive_core(sizes.nodes, sizes.asks)
     if stock:
         cheaper = stock.cpu_per_pod / plain.cpu_per_placement
-        targets.append(Target("kube-scheduler's CPU per pod / the core's", cheaper, 400))
+        targets.append(Target("kube-scheduler's CPU per pod / the core's", cheaper, 1000))
     if with_si:
         si = runs["si.v1"] = drive_core(sizes.nodes, sizes.asks, driver="drive_si")
         targets.append(Target("si.v1's rate / berth.v1's", si.rate / plain.rate, 0.5))

@@ -2,14 +2,16 @@
 
 import contextlib
 import itertools
+import re
 import time
 from dataclasses import dataclass
 
 from bench.backlog import check_drained, create_backlog
 from bench.contenders import Contender
 from bench.observer import pods_gaining
-from bench.quiet import count_writes, cpu_at_last_write, wait_idle
+from bench.quiet import await_last_write, count_writes, wait_idle
 from bench.usage import cpu_seconds, peak_mebibytes
+from harness.berth import Shim
 from harness.control_plane import ControlPlane
 from harness.process import Process
 
@@ -19,6 +21,8 @@ class Drain:
     pods: int
     first_binding: float  # Seconds since the processes were started.
     last_binding: float
+    last_write: float
+    dropped_events: int  # As the shim counts them.
     cpu: dict[str, float]  # Seconds by process, until the last write of any kind.
     peak_mebibytes: float
     writes: int
@@ -44,11 +48,15 @@ def _measure(plane: ControlPlane, processes: list[Process], pods: int) -> Drain:
     with contextlib.closing(pods_gaining(api, "spec.nodeName", str(revision))) as seen:
         times = [time.monotonic() - start for _ in itertools.islice(seen, pods)]
     observer_cpu = time.process_time() - own_cpu
+    last_write, cpu = await_last_write(api, processes)
+    pages = "".join(process.get("/metrics")[1] for process in processes if isinstance(process, Shim))
     return Drain(
         pods=pods,
         first_binding=times[0],
         last_binding=times[-1],
-        cpu=cpu_at_last_write(api, processes),
+        last_write=last_write - start,
+        dropped_events=round(sum(map(float, re.findall(r"^berth_k8shim_events_dropped_total\S* (\S+)", pages, re.M)))),
+        cpu=cpu,
         peak_mebibytes=peak_mebibytes(processes),
         writes=count_writes(api) - revision,
         control_plane_cpu=cpu_seconds(servers) - servers_cpu,

@@ -29,24 +29,30 @@ def _show(backlog: str, drains: Mapping[str, Drain]) -> None:
             ["peak memory, MiB", *(f"{run.peak_mebibytes:.0f}" for run in runs)],
             ["first binding, s", *(f"{run.first_binding:.2f}" for run in runs)],
             ["last binding, s", *(f"{run.last_binding:.2f}" for run in runs)],
+            ["last write of any kind, s", *(f"{run.last_write:.2f}" for run in runs)],
+            ["events dropped", *(str(run.dropped_events) for run in runs)],
             ["CPU, s (core + shim)", *map(each_process, runs)],
             ["writes per pod", *(f"{run.writes / run.pods:.2f}" for run in runs)],
             ["etcd and API server CPU per pod, ms", *(f"{run.control_plane_cpu / run.pods * 1e3:.3f}" for run in runs)],
             ["observer CPU per pod, ms", *(f"{run.observer_cpu / run.pods * 1e3:.3f}" for run in runs)],
         ],
     )
-    if "berth" in drains and "bindings" in drains:
-        share = drains["berth"].pods_per_second / drains["bindings"].pods_per_second
-        print(f"\nBerth reaches {share:.0%} of the ceiling.")
+
+
+def _drain(name: str, backlog: str, sizes: Sizes) -> Drain:
+    print(f"{name}, {backlog}: {sizes.nodes} nodes, {sizes.pods} pods", flush=True)
+    return drain(CONTENDERS[name], sizes.nodes, sizes.pods, sizes.applications, backlog)
 
 
 def measure_drains(contenders: Sequence[str], backlogs: Sequence[str], sizes: Sizes) -> Drains:
     drains: Drains = {backlog: {} for backlog in BACKLOGS}
     for backlog, runs in drains.items():
-        for name, contender in CONTENDERS.items():
-            if backlog in backlogs and name in contenders and backlog in _RUNS_ON[name]:
-                print(f"{name}, {backlog}: {sizes.nodes} nodes, {sizes.pods} pods", flush=True)
-                runs[name] = drain(contender, sizes.nodes, sizes.pods, sizes.applications, backlog)
+        names = [
+            name for name in CONTENDERS if backlog in backlogs and name in contenders and backlog in _RUNS_ON[name]
+        ]
+        turns = [{name: _drain(name, backlog, sizes) for name in names} for _ in range(sizes.rounds)]
+        for name in names:
+            runs[name] = sorted((turn[name] for turn in turns), key=lambda run: run.last_binding)[len(turns) // 2]
         if runs:
             print()
             _show(backlog, runs)
@@ -57,7 +63,7 @@ def measure_drains(contenders: Sequence[str], backlogs: Sequence[str], sizes: Si
 def drain_targets(drains: Drains) -> list[Target]:
     """Those for which both sides were measured."""
     targets = []
-    for backlog, rate, cpu in [("plain", 2.5, 10), ("required", 12, 100)]:
+    for backlog, rate, cpu in [("plain", 3, 20), ("required", 15, 100)]:
         berth, stock = drains[backlog].get("berth"), drains[backlog].get("kube-scheduler")
         if berth and stock:
             faster = berth.pods_per_second / stock.pods_per_second
@@ -69,10 +75,17 @@ def drain_targets(drains: Drains) -> list[Target]:
             ]
     plain, stock = drains["plain"].get("berth"), drains["plain"].get("kube-scheduler")
     if plain and stock:
-        targets.append(Target("kube-scheduler's peak memory / Berth's", stock.peak_mebibytes / plain.peak_mebibytes, 2))
+        targets.append(Target("kube-scheduler's peak memory / Berth's", stock.peak_mebibytes / plain.peak_mebibytes, 3))
     for backlog in ("gang", "required", "preferred"):
         if plain and (ruled := drains[backlog].get("berth")):
             targets.append(
                 Target(f"Berth's pods/s, {backlog} / plain", ruled.pods_per_second / plain.pods_per_second, 0.85)
+            )
+    for backlog in ("plain", "required", "gang"):
+        if (ceiling := drains["plain"].get("bindings")) and (ours := drains[backlog].get("berth")):
+            targets.append(
+                Target(
+                    f"Berth's pods/s, {backlog} / bare bindings'", ours.pods_per_second / ceiling.pods_per_second, 0.9
+                )
             )
     return targets

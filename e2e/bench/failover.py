@@ -1,15 +1,18 @@
-"""Times a standby from getting the Lease to its first binding, beside a start from nothing."""
+"""Times the first binding in a busy cluster: from a start, and from a standby's getting the Lease."""
 
 import contextlib
+import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
+from bench.backlog import Backlog
+from bench.contenders import CONTENDERS
 from bench.observer import pods_gaining
-from bench.quiet import count_writes
+from bench.quiet import count_writes, wait_idle
 from bench.sizes import Sizes
 from bench.targets import Target
-from harness import objects
+from harness import controllers, objects
 from harness.api import Api
 from harness.control_plane import ControlPlane
 from harness.replicas import Replicas, metric
@@ -31,11 +34,15 @@ def _fill(api: Api, sizes: Sizes) -> None:
         space, node = f"team-{app % _NAMESPACES}", f"n{index % sizes.nodes}"
         api.create(objects.pod(f"p{index}", "10m", namespace=space, application=f"app-{app}", nodeName=node))
 
+    def create_job(index: int) -> None:
+        api.create(controllers.job(f"j{index}"))
+
     for index in range(_NAMESPACES):
         api.create(objects.namespace(f"team-{index}"))
     with ThreadPoolExecutor(max_workers=4) as pool:
         list(pool.map(create_node, range(sizes.nodes)))
         list(pool.map(create_pod, range(sizes.bound)))
+        list(pool.map(create_job, range(sizes.bound // 10)))
     for name in ("leader", "standby"):
         api.create(objects.foreign_pod(name, 0, "n0"))
 
@@ -49,15 +56,29 @@ def _time_of_binding(api: Api, name: str) -> float:
     return time.time()
 
 
-def measure_failover(sizes: Sizes) -> Target:
+def _time_start(plane: ControlPlane, contender: str, turn: int) -> float:
+    processes = CONTENDERS[contender](plane, Backlog([], []))
+    wait_idle([plane.etcd, plane.apiserver])
+    with contextlib.ExitStack() as stack:
+        started = time.time()
+        for process in processes:
+            stack.callback(process.kill)
+            process.spawn()
+        return _time_of_binding(plane.api, f"{contender}-{turn}") - started
+
+
+def measure_failover(sizes: Sizes) -> list[Target]:
     print(f"\nfailover: {sizes.nodes} nodes, {sizes.bound} running pods", flush=True)
     with ControlPlane() as plane, Replicas(plane, plane.directory) as replicas:
         plane.install_crds(*CRD_FILES)
         _fill(plane.api, sizes)
-        started = time.time()
+        starts = [
+            [_time_start(plane, name, turn) for name in ("berth", "kube-scheduler")] for turn in range(sizes.rounds)
+        ]
+        cold, stock = map(statistics.median, zip(*starts, strict=True))
         leader = replicas.add("--pod-name=leader").shim
         wait_for("the leader", lambda: leader.ready, _PATIENCE_SECONDS)
-        cold = _time_of_binding(plane.api, "first") - started
+        _time_of_binding(plane.api, "first")
         standby = replicas.add("--pod-name=standby").shim
         wait_for("the standby", lambda: standby.ready, _PATIENCE_SECONDS)
         stopped = time.time()
@@ -68,16 +89,24 @@ def measure_failover(sizes: Sizes) -> Target:
         acquired = datetime.fromisoformat(replicas.lease()["spec"]["acquireTime"]).timestamp()
         catch_up = metric(standby, 'catch_up_seconds{by="watch"}')
     print_table(
-        ["cold start to binding, s", "SIGTERM to Lease, s", "Lease to caught up, s", "Lease to binding, s"],
+        [
+            "start to binding, s",
+            "kube-scheduler's, s",
+            "SIGTERM to Lease, s",
+            "Lease to caught up, s",
+            "Lease to binding, s",
+        ],
         [
             [
                 f"{cold:.2f}",
+                f"{stock:.2f}",
                 f"{acquired - stopped:.2f}",
                 "by a list" if catch_up is None else f"{catch_up:.2f}",
                 f"{bound - acquired:.2f}",
             ]
         ],
     )
-    return Target(
-        "2 s / a standby's time from the Lease to its first binding", _ALLOWED_SECONDS / (bound - acquired), 1
-    )
+    return [
+        Target("2 s / a standby's time from the Lease to its first binding", _ALLOWED_SECONDS / (bound - acquired), 1),
+        Target("From start to first binding, kube-scheduler / Berth", stock / cold, 1),
+    ]

@@ -20,8 +20,8 @@ def _resource_version(event: bytes) -> str:
     return event[found.end() :][: ord(found[1])].decode()
 
 
-def pods_gaining(api: Api, field: str, version: str) -> Generator[None, None, None]:
-    """Yields once for each pod in which the field gets a value after `version`."""
+def pods_gaining(api: Api, field: str, version: str) -> Generator[bytes, None, None]:
+    """Yields the raw event of each pod in which the field gets a value after `version`."""
     while True:
         event = b""
         with contextlib.closing(api.connect()) as connection:
@@ -31,7 +31,7 @@ def pods_gaining(api: Api, field: str, version: str) -> Generator[None, None, No
             while length := watch.read(4):
                 event = watch.read(int.from_bytes(length, "big"))
                 if event.startswith(_ADDED):
-                    yield
+                    yield event
                 elif not event.startswith(_MODIFIED):
                     raise ConnectionError(f"the observer's watch failed with {event!r}")
         # A busy server ends a watch that falls behind.

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from bench.backlog import Backlog
 from bench.contenders import Contender
 from bench.observer import pods_gaining
-from bench.quiet import count_writes, cpu_at_last_write, wait_idle
+from bench.quiet import await_last_write, count_writes, wait_idle
 from bench.usage import cpu_seconds
 from harness import objects
 from harness.api import PODS, Api, Json, pod_path
@@ -67,7 +67,7 @@ def _measure(api: Api, processes: list[Process], count: int) -> Preemptions:
             list(itertools.islice(nominated, count))
         created.result()
     seconds = time.monotonic() - start
-    after = cpu_at_last_write(api, processes)
+    _, after = await_last_write(api, processes)
     return Preemptions(seconds, {name: after[name] - before[name] for name in after})
 
 

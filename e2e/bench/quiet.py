@@ -24,8 +24,8 @@ def wait_idle(processes: list[Process]) -> None:
     wait_for("the processes to be idle", is_idle)
 
 
-def cpu_at_last_write(api: Api, processes: list[Process]) -> dict[str, float]:
-    """Writes such as events may trail the bindings."""
+def await_last_write(api: Api, processes: list[Process]) -> tuple[float, dict[str, float]]:
+    """Writes such as events may trail the bindings. Gives its time, and each process's CPU until then."""
     revision, changed = 0, time.monotonic()
     cpu: dict[str, float] = {}
     while time.monotonic() - changed < _QUIET_SECONDS:
@@ -33,4 +33,4 @@ def cpu_at_last_write(api: Api, processes: list[Process]) -> dict[str, float]:
             revision, changed = latest, time.monotonic()
             cpu = {process.name: cpu_seconds([process]) for process in processes}
         time.sleep(0.05)
-    return cpu
+    return changed, cpu

@@ -13,3 +13,4 @@ class Sizes:
     bound: int = 50_000
     waiting: int = 100_000
     preemptions: int = 1000
+    rounds: int = 3
