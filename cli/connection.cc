@@ -144,7 +144,7 @@ class ClientConnection final : public Connection {
     const bool wants_token =
         result.ok() && result->code == 401 && JsonDocument(result->body).root()["status_code"].present();
     if (!wants_token || !access_.token.empty()) return result;
-    if (const absl::Status found = FindToken(); !found.ok()) return found;
+    if (absl::Status found = FindToken(); !found.ok()) return found;
     core_ = nullptr;
     return TryCore(request);
   }

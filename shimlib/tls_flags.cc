@@ -23,7 +23,7 @@ absl::StatusOr<CoreTls> ReadTlsFlags(const HostPort& core) {
                                       "--allow-plaintext");
   }
   // gRPC would not say which file is at fault.
-  const absl::Status usable = TlsContext::Load({tls.certificate, tls.key, {tls.authority}}).status();
+  absl::Status usable = TlsContext::Load({tls.certificate, tls.key, {tls.authority}}).status();
   if (!usable.ok()) return usable;
   return tls;
 }

@@ -62,7 +62,7 @@ def _soak_shim(pods: int) -> Target:
         for process in (core, shim):
             stack.callback(process.kill)
             process.start()
-        peaks = []
+        peaks: list[float] = []
         for first in range(0, pods, _WAVE):
             _run_wave(plane.api, pool, first)
             if (first + _WAVE) * _SAMPLES >= (len(peaks) + 1) * pods:

@@ -68,7 +68,7 @@ void Cache::SetNamespace(Namespace space) {
     if (known->hints != nullptr) {
       QueueHints hints = space.hints == nullptr ? QueueHints() : *space.hints;
       if (known->hints->quota && !hints.quota) hints.quota.emplace();
-      space.hints = hints == *known->hints ? known->hints : std::make_shared<const QueueHints>(std::move(hints));
+      space.hints = hints == *known->hints ? known->hints : std::make_shared<const QueueHints>(hints);
     }
     if (*known == space) return;
   }

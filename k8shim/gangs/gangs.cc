@@ -293,8 +293,8 @@ Gang* Gangs::Join(const PodPtr& pod, const std::shared_ptr<const Seat>& former_s
     gang = {.id = id, .space = pod->space, .name = role.gang, .dialect = dialect, .create_time = pod->create_time};
   Gang::Group& group = gang.groups[role.group];
   if (group.seat == nullptr) {
-    Seat seat{std::move(id), role.group};
-    group.seat = former_seat != nullptr && *former_seat == seat ? former_seat : std::make_shared<Seat>(std::move(seat));
+    const Seat seat{std::move(id), role.group};
+    group.seat = former_seat != nullptr && *former_seat == seat ? former_seat : std::make_shared<Seat>(seat);
   }
   group.members.insert(pod);
   gang.members.insert(pod);
