@@ -32,7 +32,7 @@ def test_nothing_is_overfilled_lost_leaked_or_left_waiting(cluster):
             if dice.random() < 0.5:
                 load.wait_scheduling()
             assert auditor.violations == []
-        cluster.check_books()
+        load.check_books()
         load.drain()
         assert cluster.api.items(PODS) == []
         cluster.check_books()

@@ -183,8 +183,8 @@ def test_a_refused_eviction_leads_to_another_plan(cluster, beside):
         wait_victims(cluster, "other")
         assert cluster.pod("high")["status"]["nominatedNodeName"] == "n2"
     finally:
-        cluster.api.delete(bindings)
-        cluster.api.delete(policies)
+        cluster.api.delete(f"{bindings}/keep")
+        cluster.api.delete(f"{policies}/keep")
 
 
 def test_room_elsewhere_is_taken_while_a_victim_hangs(cluster):

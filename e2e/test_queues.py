@@ -233,7 +233,8 @@ def test_a_namespace_limits_its_dynamic_queue(cluster, space, quota, guaranteed,
     assert queue_of(cluster, f"{space}/b") == f"root.{space}"
 
 
-def test_a_bad_annotation_is_named_and_the_rest_hold(cluster):
+def test_a_bad_annotation_is_named_and_the_rest_hold(cluster, request):
+    request.addfinalizer(lambda: annotate(cluster, "half-bad", {"berth.dev/quota": None}))
     annotate(cluster, "half-bad", {"berth.dev/quota": '{"cpu":"lots"}', "berth.dev/max-apps": "1"})
     cluster.create(node("n1"), pod("a", namespace="half-bad"), pod("b", namespace="half-bad"))
     cluster.start()

@@ -316,7 +316,7 @@ def test_methods_and_headers(busy):
             assert (status, headers["Access-Control-Allow-Methods"]) == (want, methods)
             assert headers["Access-Control-Allow-Origin"] == "*"
             assert headers["Access-Control-Allow-Headers"] == "X-Requested-With,Content-Type,Accept,Origin"
-    assert [busy.get(path)[0] for path in ("/", "/ws/v1/nope", P, f"{P}/nope")] == [404] * 4
+    assert [busy.get(path)[0] for path in ("/nope", "/ws/v1/nope", P, f"{P}/nope")] == [404] * 4
 
 
 def validate(core, text, query=""):

@@ -76,6 +76,10 @@ class Load:
         self._cluster.wait_bound(name)
         self._cluster.delete(name)
 
+    def check_books(self) -> None:
+        """Replaces evicted pods meanwhile: a gang keeps a slot for each, which the API server does not show."""
+        self._cluster.check_books(before_each_look=self._jobs)
+
     def drain(self) -> None:
         """Ends each job once it runs whole, until none is left. Fails if any is left waiting."""
 

@@ -1,6 +1,6 @@
 """A control plane, its simulated kubelet and Berth, with the verbs that scenarios are written in."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Self
 
@@ -146,10 +146,11 @@ class Cluster:
         assert view is not None, f"the core does not know {node}"
         return sum(view.get(key, {}).get("vcore", 0) for key in ("allocated", "occupied"))
 
-    def wait_books(self) -> None:
+    def wait_books(self, before_each_look: Callable[[], object] = lambda: None) -> None:
         """Waits until the core's nodes and allocations are exactly those of the API server."""
 
         def agree() -> bool:
+            before_each_look()
             pods = self.api.items(PODS)
             want = {node["metadata"]["name"]: books.expected_books(node, pods) for node in self.api.items(NODES)}
             got = {name: books.reported_books(view) for name, view in self.core.nodes().items()}
@@ -161,9 +162,9 @@ class Cluster:
 
         wait_for("the core's books to equal the API server's", agree)
 
-    def check_books(self) -> None:
+    def check_books(self, before_each_look: Callable[[], object] = lambda: None) -> None:
         """`wait_books`, and no node is overfilled."""
-        self.wait_books()
+        self.wait_books(before_each_look)
         pods = self.api.items(PODS)
         for node in self.api.items(NODES):
             room = books.free_room(node, pods)
