@@ -41,7 +41,7 @@ void ReadAsCustomKinds(Json object) {
   swm::ReadPath(object);
   swm::ReadTopology(object);
   const swm::Application application = swm::ReadApplication(object);
-  ReadSpec(application.spec, application, "ensemble", "berth");
+  ReadSpec(application.spec, application, EnsembleOf(application), "berth");
 }
 
 }  // namespace
