@@ -21,6 +21,23 @@ struct Site {
   size_t least = 1;             // No fewer moves free enough.
 };
 
+// Moves make no room: they only gather it.
+bool HasRoomInAll(const State& state, const std::vector<Place>& places, Effort& effort) {
+  Totals needs;
+  for (const Place& place : places) needs.Add(state.shapes[place.variant].request);
+  return std::ranges::all_of(needs, [&](const Totals::Entry& need) {
+    Sum lack = need.value;
+    for (const NodeId id : state.nodes) {
+      effort.Spend(1);
+      const Node& node = state.nodes[id];
+      if (const Amount* capacity = FindAmount(node.capacity, need.resource))
+        lack -= std::max<Sum>(RoomOn(node, *capacity, When::kNow), 0);
+      if (lack <= 0) return true;
+    }
+    return false;
+  });
+}
+
 class Search {
  public:
   Search(const MoveContext& context, const NodeSet& nodes, const NodeSet* domain)
@@ -192,6 +209,7 @@ class Search {
 
 std::optional<ClearingPlan> PlanClearing(const MoveContext& context, const std::vector<Place>& places,
                                          const NodeSet& nodes, const NodeSet* domain) {
+  if (!HasRoomInAll(context.books.state, places, context.effort)) return std::nullopt;
   Search search(context, nodes, domain);
   if (!std::ranges::all_of(places, [&](const Place& place) { return search.Fit(place); })) return std::nullopt;
   return search.Take();
