@@ -6,6 +6,7 @@
 #include "core/moves/bookings.h"
 #include "core/moves/ensemble_changes.h"
 #include "core/moves/migrations.h"
+#include "core/moves/motive.h"
 #include "core/moves/obstacle_text.h"
 #include "core/moves/routes.h"
 #include "core/moves/survey.h"
@@ -210,26 +211,7 @@ class Stepper {
   }
 
   [[nodiscard]] Migration Motivate(uint32_t i) const {
-    const Workload& workload = ensemble_.workloads[i];
-    const State& state = books_.state;
-    const std::string& from = copies_[i].position;
-    const auto because = [&](Reason reason, std::string message) {
-      return Migration{.to = workload.target, .reason = reason, .message = std::move(message)};
-    };
-    if (context_.moves.requests.contains(workload.request)) return because(Reason::kRequested, "It was asked for.");
-    if (copies_[i].is_outdated) return because(Reason::kNewRevision, "The workload has been changed.");
-    const NodeId node = FindDeclared(state, from);
-    if (!node) return because(Reason::kRules, absl::StrCat("Node ", from, " is gone."));
-    if (const auto refusal = CheckFixedRules(state.shapes[workload.shape].spec->constraints, state.nodes[node].spec))
-      return because(Reason::kRules, DescribeNodeRefusal(from, *refusal));
-    const int64_t here = ScoreOf(workload.spec, from);
-    const int64_t there = ScoreOf(workload.spec, workload.target);
-    if (there - here > ensemble_.spec.move_penalty) {
-      return because(Reason::kBetterPlan, absl::StrCat("It scores ", FormatScore(there), " on ", workload.target,
-                                                       " and ", FormatScore(here), " on ", from, "."));
-    }
-    return ensemble_.is_voluntary ? because(Reason::kBetterPlan, "Its group scores better that way.")
-                                  : because(Reason::kRules, "Its group no longer fits as it is placed.");
+    return FindMotive(context_, ensemble_, ensemble_.workloads[i], copies_[i]);
   }
 
   void Begin(uint32_t i, Migration about) {
