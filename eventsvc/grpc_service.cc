@@ -1,6 +1,7 @@
 #include "eventsvc/grpc_service.h"
 
 #include "absl/strings/str_cat.h"
+#include "common/grpc_status.h"
 #include "common/quantity.h"
 #include "common/utf8.h"
 #include "eventsvc/reading.h"
@@ -10,10 +11,6 @@ namespace {
 
 // Clients refuse messages above 4 MiB unless they are told otherwise.
 constexpr size_t kMostPageBytes = size_t{3} << 20;
-
-grpc::Status ToGrpc(const absl::Status& status) {
-  return {static_cast<grpc::StatusCode>(status.code()), std::string(status.message())};
-}
 
 absl::StatusOr<Query> Decode(const v1::EventQuery& from) {
   Query query{.count = from.count(),

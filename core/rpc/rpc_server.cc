@@ -13,6 +13,7 @@
 #include "berth/v1/query.grpc.pb.h"
 #include "berth/v1/scheduler.grpc.pb.h"
 #include "berth/v1/what_if.grpc.pb.h"
+#include "common/grpc_status.h"
 #include "common/logging.h"
 #include "core/rpc/engine_thread.h"
 #include "core/rpc/permission.h"

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "absl/strings/str_cat.h"
+#include "common/grpc_status.h"
 #include "core/rpc/permission.h"
 
 namespace berth {
@@ -15,10 +16,6 @@ constexpr size_t kBackedUpBytes = size_t{8} << 20;
 absl::Status Stopping() { return absl::UnavailableError("the core is stopping"); }
 
 }  // namespace
-
-grpc::Status ToGrpc(const absl::Status& status) {
-  return {static_cast<grpc::StatusCode>(status.code()), std::string(status.message())};
-}
 
 // Removes itself from the listener when gRPC has no operation of its left.
 class StreamListener::Call final : public Stream {

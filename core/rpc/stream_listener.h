@@ -13,8 +13,6 @@ namespace berth {
 // Every tag on the engine's completion queue points to one of these.
 using Completion = std::function<void(bool ok, Nanos now)>;
 
-grpc::Status ToGrpc(const absl::Status& status);
-
 // Accepts the calls of one two-way streaming method and drives each through a handler. Messages stay serialised, so
 // that one which does not parse can be told from the end of the stream. For the engine's thread only.
 class StreamListener {
