@@ -48,8 +48,12 @@ def test_the_api_server_may_start_last(cluster):
     assert_catches_up(cluster)
 
 
-def test_a_watch_that_expires_in_mid_stream(cluster, gateway):
+@pytest.mark.parametrize("form", ["protobuf", "json"])
+def test_a_watch_that_expires_in_mid_stream(cluster, gateway, form):
+    if form == "json":
+        gateway.passed_headers.remove("Accept")
     start_with_a_full_node(cluster)
+    assert form in gateway.media_types["pods"]
     gateway.expire_watches()
     cluster.delete("a")
     cluster.create(pod("b", 4))

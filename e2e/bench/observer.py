@@ -5,9 +5,10 @@ import re
 from collections.abc import Generator
 
 from harness.api import PODS, Api
+from harness.protobuf import MEDIA_TYPE, read_frames
 
 # The form of a watch that costs the API server and its reader least.
-_METADATA_ONLY = "application/vnd.kubernetes.protobuf;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
+_METADATA_ONLY = f"{MEDIA_TYPE};as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
 _ADDED, _MODIFIED = b"\n\x05ADDED", b"\n\x08MODIFIED"
 # In a serialised ObjectMeta, field 5 (the UID) is followed by the tag and length of field 6 (the resource version).
 _BEFORE_VERSION = re.compile(rb"\x2a\x24[0-9a-f-]{36}\x32(.)", re.DOTALL)
@@ -27,9 +28,8 @@ def pods_gaining(api: Api, field: str, version: str) -> Generator[bytes, None, N
         with contextlib.closing(api.connect()) as connection:
             path = f"{PODS}?watch=1&fieldSelector={field}!=&resourceVersion={version}"
             connection.request("GET", path, headers={**api.headers, "Accept": _METADATA_ONLY})
-            watch = connection.getresponse()
-            while length := watch.read(4):
-                event = watch.read(int.from_bytes(length, "big"))
+            for frame in read_frames(connection.getresponse()):
+                event = frame[4:]
                 if event.startswith(_ADDED):
                     yield event
                 elif not event.startswith(_MODIFIED):

@@ -12,6 +12,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from harness.api import CONNECTION_ERRORS
 from harness.control_plane import ControlPlane
+from harness.protobuf import MEDIA_TYPE, error_frame, read_frames
 from harness.wait import wait_for
 
 _REFUSALS = {"throttle": (429, "TooManyRequests"), "forbid": (403, "Forbidden"), "fail": (500, "InternalError")}
@@ -63,6 +64,8 @@ class Gateway(ThreadingHTTPServer):
         self.statuses: dict[str, int] = {}  # The API server's last answer for each path.
         self.expiries = 0
         self.throttle_reads = False
+        self.passed_headers = ["Accept", "Authorization", "Content-Type"]
+        self.media_types: dict[str, str] = {}  # Of the last watch of each resource.
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         tls.load_cert_chain(plane.serving.certificate, plane.serving.key)
         self.socket = tls.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
@@ -137,14 +140,14 @@ class _Handler(BaseHTTPRequestHandler):
 
     @contextlib.contextmanager
     def _forward(self, body: bytes) -> Iterator[HTTPResponse]:
-        headers = {key: self.headers[key] for key in ("Authorization", "Content-Type") if key in self.headers}
+        headers = {key: self.headers[key] for key in self.server.passed_headers if key in self.headers}
         with contextlib.closing(self.server.api.connect(timeout=None)) as connection:
             connection.request(self.command, self.path, body or None, headers)
             yield connection.getresponse()
 
-    def _answer(self, status: int, body: bytes) -> None:
+    def _answer(self, status: int, body: bytes, media_type: str = "application/json") -> None:
         self.send_response(status)
-        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Type", media_type)
         self.send_header("Content-Length", str(len(body)))
         if status == 429:
             self.send_header("Retry-After", "1")
@@ -170,22 +173,25 @@ class _Handler(BaseHTTPRequestHandler):
             if fault == "lose answer":
                 self.close_connection = True
             else:
-                self._answer(response.status, response.read())
+                self._answer(response.status, response.read(), response.getheader("Content-Type", ""))
 
     def _watch(self, resource: str) -> None:
         expiries = self.server.expiries
         with self._forward(b"") as response:
+            media_type = self.server.media_types[resource] = response.getheader("Content-Type", "")
+            framed = response.status == 200 and media_type.startswith(MEDIA_TYPE)
             self.send_response(response.status)
-            self.send_header("Content-Type", "application/json")
+            self.send_header("Content-Type", media_type)
             self.send_header("Transfer-Encoding", "chunked")
             self.send_header("Connection", "close")
             self.end_headers()
-            for line in response:
+            for event in read_frames(response) if framed else response:
                 self.server.events.get(resource, Gate()).go_through(resource)
                 if expiries != self.server.expiries:
-                    self._chunk(json.dumps({"type": "ERROR", "object": _status(410, "Expired")}).encode() + b"\n")
+                    line = json.dumps({"type": "ERROR", "object": _status(410, "Expired")}).encode() + b"\n"
+                    self._chunk(error_frame(410, "Expired") if framed else line)
                     break
-                self._chunk(line)
+                self._chunk(event)
             self._chunk(b"")
 
     def _chunk(self, data: bytes) -> None:

@@ -11,6 +11,7 @@
 #include "k8shim/translate/json.h"
 #include "k8shim/translate/namespaces.h"
 #include "k8shim/translate/read.h"
+#include "k8shim/translate/schemas.h"
 #include "k8shim/volumes/read.h"
 
 namespace berth::k8shim {
@@ -214,7 +215,7 @@ Watches::Watches(EventLoop& loop, ApiClient& api, Cache& cache, Storage& storage
   state_->WatchTable(storage_group, "csidrivers", ReadCsiDriver, storage.drivers);
   state_->WatchTable(storage_group, "csistoragecapacities", ReadStorageCapacity, storage.capacities);
   state_->WatchTable(storage_group, "volumeattachments", ReadAttachment, storage.attachments);
-  state_->nodes.Start(loop, api, {.path = ApiPath({"api", "v1", "nodes"})},
+  state_->nodes.Start(loop, api, {.path = ApiPath({"api", "v1", "nodes"}), .schema = NodeSchema()},
                       {.read = ReadNode,
                        .set = std::bind_front(&Cache::SetNode, &cache),
                        .remove = by_name(&Cache::RemoveNode),
@@ -228,15 +229,16 @@ Watches::Watches(EventLoop& loop, ApiClient& api, Cache& cache, Storage& storage
     if (!movable_pods) pod->mobility = nullptr;
     return cache.Share(*std::move(pod));
   };
-  state_->pods.Start(
-      loop, api,
-      {.path = ApiPath({"api", "v1", "pods"}), .field_selector = "status.phase!=Succeeded,status.phase!=Failed"},
-      {.read = read_pod,
-       .set = std::bind_front(&Cache::SetPod, &cache),
-       .remove = [&cache](Json metadata) { cache.RemovePod(metadata["uid"].Text()); },
-       .replace = std::bind_front(&Cache::ReplacePods, &cache),
-       .listing_changed = listing_changed,
-       .failed = failed});
+  state_->pods.Start(loop, api,
+                     {.path = ApiPath({"api", "v1", "pods"}),
+                      .field_selector = "status.phase!=Succeeded,status.phase!=Failed",
+                      .schema = PodSchema()},
+                     {.read = read_pod,
+                      .set = std::bind_front(&Cache::SetPod, &cache),
+                      .remove = [&cache](Json metadata) { cache.RemovePod(metadata["uid"].Text()); },
+                      .replace = std::bind_front(&Cache::ReplacePods, &cache),
+                      .listing_changed = listing_changed,
+                      .failed = failed});
 }
 
 Watches::~Watches() = default;

@@ -27,6 +27,8 @@ struct ApiRequest {
   std::string body;                                        // JSON.
   // Sent as ?timeout=, so that the server gives up too. The client waits a little longer, to hear it say so.
   absl::Duration timeout = absl::Seconds(30);
+  // The answer may still be JSON. A failure's body always is.
+  bool prefers_protobuf = false;
 };
 
 struct ApiResult {

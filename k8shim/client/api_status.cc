@@ -1,6 +1,8 @@
 #include "k8shim/client/api_status.h"
 
 #include "absl/strings/ascii.h"
+#include "k8shim/client/wire_json.h"
+#include "k8shim/client/wire_values.h"
 
 namespace berth {
 
@@ -25,6 +27,11 @@ void ReadStatus(const simdjson::dom::element& status, ApiResult& result) {
 
 void ReadFailureBody(ApiResult& result) {
   constexpr size_t kLongestExcerpt = 256;
+  if (const std::optional<absl::string_view> message = wire::Unwrap(result.body)) {
+    JsonWriter json;
+    wire::WriteStatusAsJson(*message, json);
+    result.body = json.Take();
+  }
   simdjson::dom::parser parser;
   simdjson::dom::element status;
   if (parser.parse(result.body).get(status) == simdjson::SUCCESS && TextAt(status, "/kind") == "Status") {

@@ -39,10 +39,7 @@ bool IsLoopback(const std::string& host) {
 }  // namespace
 
 Endpoint::Endpoint(const ClusterConfig& config, const ApiClientOptions& client_options)
-    : server(config.server),
-      options(client_options),
-      base_url(server.url),
-      headers({"Accept: application/json", "Expect:"}) {
+    : server(config.server), options(client_options), base_url(server.url), headers({"Expect:"}) {
   static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
   Check(started == CURLE_OK, "libcurl starts");
   const absl::StatusOr<ServerUrl> url = ServerUrl::Parse(server.url);
@@ -164,6 +161,8 @@ void CurlTransfer::Prepare(uint64_t id, const ApiRequest& request, const std::st
 
   headers_.reset();
   Append(headers_, verb.content_type);
+  Append(headers_, request.prefers_protobuf ? "Accept: application/vnd.kubernetes.protobuf, application/json"
+                                            : "Accept: application/json");
   for (const std::string& header : endpoint_.headers) Append(headers_, header.c_str());
   if (!authorization.empty()) Append(headers_, ("Authorization: " + authorization).c_str());
   Set(CURLOPT_HTTPHEADER, headers_.get());

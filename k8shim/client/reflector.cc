@@ -1,6 +1,7 @@
 #include "k8shim/client/reflector.h"
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <random>
 #include <utility>
@@ -10,9 +11,9 @@
 #include "common/check.h"
 #include "common/logging.h"
 #include "common/utf8.h"
+#include "k8shim/client/answer_readers.h"
 #include "k8shim/client/api_status.h"
 #include "k8shim/client/backoff.h"
-#include "k8shim/client/json_splitters.h"
 
 namespace berth {
 namespace {
@@ -89,7 +90,7 @@ class ListAndWatch final : public Reflector {
   }
 
   [[nodiscard]] ApiRequest Request(absl::Duration timeout) const {
-    ApiRequest request = {.path = options_.path, .timeout = timeout};
+    ApiRequest request = {.path = options_.path, .timeout = timeout, .prefers_protobuf = !options_.schema.empty()};
     if (!options_.field_selector.empty()) request.query.emplace_back("fieldSelector", options_.field_selector);
     if (!options_.label_selector.empty()) request.query.emplace_back("labelSelector", options_.label_selector);
     return request;
@@ -99,17 +100,19 @@ class ListAndWatch final : public Reflector {
     ApiRequest request = Request(kListTimeout);
     request.query.emplace_back("limit", absl::StrCat(options_.page_size));
     if (!continue_token_.empty()) request.query.emplace_back("continue", continue_token_);
-    const auto page =
-        std::make_shared<ListSplitter>(options_.max_object_bytes, [this](absl::string_view text, bool whole) {
-          if (const std::optional<element> object = Parse(text, whole)) consumer_.OnObject(*object);
-        });
+    const auto page = std::make_shared<std::unique_ptr<AnswerReader>>();
+    const auto on_item = [this](absl::string_view text, absl::string_view problem) {
+      if (const std::optional<element> object = Parse(text, problem)) consumer_.OnObject(*object);
+    };
     request_ = client_.Stream(
         std::move(request),
-        [this, page](absl::string_view piece) {
+        [this, page, on_item](absl::string_view piece) {
           if (piece.empty() && continue_token_.empty()) consumer_.OnListBegin();
-          page->Feed(piece);
+          if (piece.empty()) return;
+          if (!*page) *page = AnswerReader::ForList(piece, options_.schema, options_.max_object_bytes, on_item);
+          (*page)->Feed(piece);
         },
-        [this, page](const ApiResult& result) { OnPageEnd(result, page->envelope()); });
+        [this, page](const ApiResult& result) { OnPageEnd(result, *page ? (*page)->Envelope() : ""); });
   }
 
   void OnPageEnd(const ApiResult& result, const std::string& envelope) {
@@ -144,13 +147,16 @@ class ListAndWatch final : public Reflector {
     watch_opened_ = absl::InfiniteDuration();
     watch_advanced_ = false;
     watch_error_.reset();
-    const auto lines = std::make_shared<LineSplitter>(
-        options_.max_object_bytes, [this](absl::string_view line, bool whole) { OnLine(line, whole); });
+    const auto events = std::make_shared<std::unique_ptr<AnswerReader>>();
     request_ = client_.Stream(
         std::move(request),
-        [this, lines](absl::string_view piece) {
-          if (piece.empty()) OnWatchOpen();
-          lines->Feed(piece);
+        [this, events](absl::string_view piece) {
+          if (piece.empty()) return OnWatchOpen();
+          if (!*events) {
+            *events = AnswerReader::ForWatch(piece, options_.schema, options_.max_object_bytes,
+                                             std::bind_front(&ListAndWatch::OnEvent, this));
+          }
+          (*events)->Feed(piece);
           if (watch_error_) {
             client_.Cancel(request_);
             OnWatchEnd(*watch_error_);
@@ -165,14 +171,14 @@ class ListAndWatch final : public Reflector {
     if (std::exchange(warned_, false)) LogInfo("watching %s again", options_.path);
   }
 
-  void OnLine(absl::string_view line, bool whole) {
-    if (watch_error_ || absl::StripAsciiWhitespace(line).empty()) return;
-    const std::optional<element> event = Parse(line, whole);
+  void OnEvent(absl::string_view text, absl::string_view problem) {
+    if (watch_error_ || absl::StripAsciiWhitespace(text).empty()) return;
+    const std::optional<element> event = Parse(text, problem);
     if (!event) return;
     const absl::string_view type = TextAt(*event, "/type");
     element object;
     if ((*event)["object"].get(object) != SUCCESS || !object.is_object()) {
-      Skip(line, "the event has no object");
+      Skip(text, "the event has no object");
       return;
     }
     if (type == "ERROR") {
@@ -189,7 +195,7 @@ class ListAndWatch final : public Reflector {
     } else if (type == "DELETED") {
       consumer_.OnDeleted(object);
     } else if (type != "BOOKMARK") {
-      Skip(line, "the event's type is unknown");
+      Skip(text, "the event's type is unknown");
     }
     const absl::string_view version = TextAt(object, "/metadata/resourceVersion");
     if (!version.empty() && version != version_) {
@@ -238,9 +244,9 @@ class ListAndWatch final : public Reflector {
   }
 
   // The result is valid until the next call.
-  std::optional<element> Parse(absl::string_view text, bool whole) {
-    if (!whole) {
-      Skip(text, absl::StrCat("it exceeds ", options_.max_object_bytes, " bytes"));
+  std::optional<element> Parse(absl::string_view text, absl::string_view problem) {
+    if (!problem.empty()) {
+      Skip(text, problem);
       return std::nullopt;
     }
     element object;

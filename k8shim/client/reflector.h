@@ -8,6 +8,7 @@
 #include "absl/time/time.h"
 #include "k8shim/client/api_client.h"
 #include "k8shim/client/event_loop.h"
+#include "k8shim/client/wire_schema.h"
 
 namespace simdjson::dom {
 class element;
@@ -48,6 +49,8 @@ struct ReflectorOptions {
   absl::Duration longest_retry = absl::Seconds(10);
   // The collection may well be absent or forbidden, which is then logged once and is no warning.
   bool optional = false;
+  // With one, protobuf is asked for, which costs the server far less. The consumer then sees only these fields.
+  wire::Schema schema;
 };
 
 // Lists a collection and then watches it until destroyed, listing again when the server has forgotten our place.

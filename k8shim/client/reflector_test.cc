@@ -8,6 +8,8 @@
 #include "k8shim/client/api_status.h"
 #include "k8shim/client/json_splitters.h"
 #include "k8shim/client/scripted_server.h"
+#include "k8shim/client/wire_json.h"
+#include "k8shim/client/wire_values.h"
 
 namespace berth {
 namespace {
@@ -164,6 +166,87 @@ TEST_F(ReflectorTest, OneBadObjectStopsNothingElse) {
                   Server::Answer(200, "junk\n\n7\n" + Event("ADDED", huge) + Event("ADDED", "null") +
                                           Event("NEW", Object("x")) + Event("ADDED", Object("a", 2)))}),
             "[ +latin +deep ] +a");
+}
+
+constexpr wire::Field kMetadata[] = {wire::Text(1, "name"), wire::Text(6, "resourceVersion"),
+                                     wire::List(wire::Text(14, "finalizers"))};
+constexpr wire::Field kSchema[] = {wire::Message(1, "metadata", kMetadata)};
+
+std::string Varint(size_t value) {
+  std::string bytes;
+  for (; value >= 128; value /= 128) bytes.push_back(static_cast<char>(128 + (value % 128)));
+  bytes.push_back(static_cast<char>(value));
+  return bytes;
+}
+
+std::string Bytes(size_t number, const std::string& bytes) {
+  return absl::StrCat(Varint((8 * number) + 2), Varint(bytes.size()), bytes);
+}
+
+std::string Wrapped(const std::string& message) {
+  return absl::StrCat(wire::kMagic, Bytes(1, Bytes(2, "Kind")), Bytes(2, message), Bytes(3, ""));
+}
+
+std::string WireObject(const std::string& name, int version = 1, const std::string& spec = "") {
+  return absl::StrCat(Bytes(1, absl::StrCat(Bytes(1, name), Bytes(6, absl::StrCat(version)))), Bytes(2, spec));
+}
+
+std::string WirePage(int version, const std::vector<std::string>& objects, const std::string& token = "") {
+  std::string list = Bytes(1, absl::StrCat(Bytes(2, absl::StrCat(version)), Bytes(3, token)));
+  for (const std::string& object : objects) list += Bytes(2, object);
+  return Wrapped(list);
+}
+
+std::string Frame(const std::string& type, const std::string& object) {
+  const std::string event = absl::StrCat(Bytes(1, type), Bytes(2, Bytes(1, Wrapped(object))));
+  const std::string length = {0, 0, static_cast<char>(event.size() / 256), static_cast<char>(event.size() % 256)};
+  return absl::StrCat(length, event);
+}
+
+std::string WireStatus(size_t code, const std::string& cause = "") {
+  return absl::StrCat(Bytes(3, "why"), Bytes(5, Bytes(4, Bytes(1, cause))), Varint(48), Varint(code));
+}
+
+TEST(WireJsonTest, KeepsAListWholeThoughOtherFieldsInterruptIt) {
+  JsonWriter json;
+  const std::string metadata = absl::StrCat(Bytes(14, "x"), Bytes(1, "<\"\n"), Bytes(6, ""), Bytes(14, ""));
+  EXPECT_TRUE(wire::WriteAsJson(Bytes(1, metadata), kSchema, json));
+  EXPECT_EQ(json.Take(), R"({"metadata":{"name":"<\"\n","finalizers":["x",""]}})");
+}
+
+TEST_F(ReflectorTest, ReadsProtobufOrJsonAsTheServerChooses) {
+  options_.schema = kSchema;
+  EXPECT_EQ(Play({Server::Answer(200, WirePage(10, {WireObject("a"), WireObject("b")}, "p2")), Page(10, {Object("c")}),
+                  Server::Answer(200, Frame("DELETED", WireObject("b", 11)) + Frame("BOOKMARK", WireObject("", 12))),
+                  Server::Answer(200, Event("ADDED", Object("d", 13))),
+                  Server::OpenStream(Frame("ERROR", WireStatus(410))), Server::Answer(200, WirePage(20, {})),
+                  Server::Answer(504, Wrapped(WireStatus(504, "ResourceVersionTooLarge")))}),
+            "[ +a +b +c ] -b +d !410 [ ] !504");
+  EXPECT_THAT(server_.requests(), ElementsAre(FirstPage(), PageAt("p2"), WatchFrom(10), WatchFrom(12), WatchFrom(13),
+                                              FirstPage(), WatchFrom(20), FirstPage()));
+  EXPECT_THAT(server_.requests(), testing::Each(HasSubstr("Accept: application/vnd.kubernetes.protobuf, app")));
+  EXPECT_EQ(reflector_->problem(), "cannot watch /pods: 504: why");
+}
+
+TEST_F(ReflectorTest, NeverTakesABrokenProtobufListForAWholeOne) {
+  options_.schema = kSchema;
+  const std::string whole = WirePage(1, {WireObject("a"), WireObject("b")});
+  const size_t last_item = whole.size() - 2 - Bytes(2, WireObject("b")).size();
+  EXPECT_EQ(Play({Server::Answer(200, whole.substr(0, last_item)), Server::Answer(200, whole.substr(0, last_item + 3)),
+                  Server::Answer(200, "kind of a list"), Server::Answer(200, "")}),
+            "[ +a !0 [ +a !0 [ !0 [ !0");
+  EXPECT_FALSE(reflector_->synced());
+}
+
+TEST_F(ReflectorTest, OneBadProtobufObjectStopsNothingElse) {
+  options_.schema = kSchema;
+  options_.max_object_bytes = 200;
+  const std::string huge = WireObject("huge", 1, std::string(300, 'x'));
+  const std::string bad = absl::StrCat(WireObject("bad"), "\x12\x7f");
+  EXPECT_EQ(Play({Server::Answer(200, WirePage(1, {bad, huge, WireObject("a")})),
+                  Server::Answer(200, absl::StrCat(std::string(4, '\0'), Frame("ADDED", huge), Frame("ADDED", bad),
+                                                   Frame("ADDED", WireObject("b", 2))))}),
+            "[ +a ] +b");
 }
 
 TEST_F(ReflectorTest, ResumesAWatchThatHasGoneSilentThoughProbesAreAnswered) {

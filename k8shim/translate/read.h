@@ -7,7 +7,8 @@
 #include "k8shim/translate/json.h"
 #include "k8shim/translate/objects.h"
 
-// Turns API objects into what the shim keeps. Pure functions, which accept any JSON.
+// Turns API objects into what the shim keeps. Pure functions, which accept any JSON. A field of a pod or a node that
+// they read must be in schemas.cc.
 namespace berth::k8shim {
 
 // Unix nanoseconds, or zero.
