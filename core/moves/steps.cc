@@ -7,9 +7,7 @@
 #include "core/moves/ensemble_changes.h"
 #include "core/moves/migrations.h"
 #include "core/moves/motive.h"
-#include "core/moves/obstacle_text.h"
 #include "core/moves/routes.h"
-#include "core/moves/survey.h"
 #include "core/text/refusal_text.h"
 
 namespace berth {

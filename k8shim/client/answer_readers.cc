@@ -1,13 +1,10 @@
 #include "k8shim/client/answer_readers.h"
 
-#include <optional>
-#include <utility>
+#include <memory>
 
 #include "absl/strings/str_cat.h"
 #include "common/json_writer.h"
-#include "k8shim/client/json_splitters.h"
 #include "k8shim/client/wire_json.h"
-#include "k8shim/client/wire_splitters.h"
 #include "k8shim/client/wire_values.h"
 
 namespace berth {
@@ -45,50 +42,35 @@ bool WriteEvent(wire::Schema schema, absl::string_view event, JsonWriter& json) 
   return sound && object;
 }
 
-std::string EnvelopeOf(const ListSplitter& list) { return list.envelope(); }
+}  // namespace
 
-std::string EnvelopeOf(const wire::ListSplitter& list) {
-  const std::optional<absl::string_view> metadata = list.metadata();
+void AnswerReader::Feed(absl::string_view piece) {
+  if (piece.empty()) return;
+  if (!splitter_) splitter_ = ChooseSplitter(piece.front());
+  std::visit([&](auto& splitter) { splitter.Feed(piece); }, *splitter_);
+}
+
+std::string AnswerReader::Envelope() const {
+  if (!splitter_) return "";
+  if (const auto* list = std::get_if<ListSplitter>(&*splitter_)) return list->envelope();
+  const auto* list = std::get_if<wire::ListSplitter>(&*splitter_);
+  const std::optional<absl::string_view> metadata = list != nullptr ? list->metadata() : std::nullopt;
   JsonWriter json;
   if (!metadata || !wire::WriteAsJson(*metadata, kListMetadata, json.BeginObject().Key("metadata"))) return "";
   return json.Key("items").BeginArray().EndArray().EndObject().Take();
 }
 
-template <typename Splitter>
-class Reader final : public AnswerReader {
- public:
-  Reader(size_t limit, ObjectSink sink) : splitter_(limit, std::move(sink)) {}
-
-  void Feed(absl::string_view piece) override { splitter_.Feed(piece); }
-
-  [[nodiscard]] std::string Envelope() const override {
-    if constexpr (requires { EnvelopeOf(splitter_); }) return EnvelopeOf(splitter_);
-    return "";
+AnswerReader::Splitter AnswerReader::ChooseSplitter(char first) const {
+  if (body_ == Body::kWatch) {
+    // No text begins below a tab, and no frame's length above.
+    if (schema_.empty() || static_cast<uint8_t>(first) >= '\t') return LineSplitter(limit_, FromJson(limit_, sink_));
+    return wire::FrameSplitter(limit_, FromProtobuf(limit_, sink_, std::bind_front(WriteEvent, schema_)));
   }
-
- private:
-  Splitter splitter_;
-};
-
-}  // namespace
-
-std::unique_ptr<AnswerReader> AnswerReader::ForList(absl::string_view start, wire::Schema schema, size_t limit,
-                                                    AnswerSink sink) {
-  if (schema.empty() || start.front() != wire::kMagic.front())
-    return std::make_unique<Reader<ListSplitter>>(limit, FromJson(limit, std::move(sink)));
-  const auto write_item = [schema](absl::string_view item, JsonWriter& json) {
+  if (schema_.empty() || first != wire::kMagic.front()) return ListSplitter(limit_, FromJson(limit_, sink_));
+  const auto write_item = [schema = schema_](absl::string_view item, JsonWriter& json) {
     return WriteAsJson(item, schema, json);
   };
-  return std::make_unique<Reader<wire::ListSplitter>>(limit, FromProtobuf(limit, std::move(sink), write_item));
-}
-
-std::unique_ptr<AnswerReader> AnswerReader::ForWatch(absl::string_view start, wire::Schema schema, size_t limit,
-                                                     AnswerSink sink) {
-  // No text begins below a tab, and no frame's length above.
-  if (schema.empty() || static_cast<uint8_t>(start.front()) >= '\t')
-    return std::make_unique<Reader<LineSplitter>>(limit, FromJson(limit, std::move(sink)));
-  return std::make_unique<Reader<wire::FrameSplitter>>(
-      limit, FromProtobuf(limit, std::move(sink), std::bind_front(WriteEvent, schema)));
+  return wire::ListSplitter(limit_, FromProtobuf(limit_, sink_, write_item));
 }
 
 }  // namespace berth

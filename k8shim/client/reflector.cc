@@ -100,19 +100,19 @@ class ListAndWatch final : public Reflector {
     ApiRequest request = Request(kListTimeout);
     request.query.emplace_back("limit", absl::StrCat(options_.page_size));
     if (!continue_token_.empty()) request.query.emplace_back("continue", continue_token_);
-    const auto page = std::make_shared<std::unique_ptr<AnswerReader>>();
-    const auto on_item = [this](absl::string_view text, absl::string_view problem) {
-      if (const std::optional<element> object = Parse(text, problem)) consumer_.OnObject(*object);
-    };
+    const auto page =
+        std::make_shared<AnswerReader>(AnswerReader::Body::kList, options_.schema, options_.max_object_bytes,
+                                       [this](absl::string_view text, absl::string_view problem) {
+                                         if (const std::optional<element> object = Parse(text, problem))
+                                           consumer_.OnObject(*object);
+                                       });
     request_ = client_.Stream(
         std::move(request),
-        [this, page, on_item](absl::string_view piece) {
+        [this, page](absl::string_view piece) {
           if (piece.empty() && continue_token_.empty()) consumer_.OnListBegin();
-          if (piece.empty()) return;
-          if (!*page) *page = AnswerReader::ForList(piece, options_.schema, options_.max_object_bytes, on_item);
-          (*page)->Feed(piece);
+          page->Feed(piece);
         },
-        [this, page](const ApiResult& result) { OnPageEnd(result, *page ? (*page)->Envelope() : ""); });
+        [this, page](const ApiResult& result) { OnPageEnd(result, page->Envelope()); });
   }
 
   void OnPageEnd(const ApiResult& result, const std::string& envelope) {
@@ -147,16 +147,14 @@ class ListAndWatch final : public Reflector {
     watch_opened_ = absl::InfiniteDuration();
     watch_advanced_ = false;
     watch_error_.reset();
-    const auto events = std::make_shared<std::unique_ptr<AnswerReader>>();
+    const auto events =
+        std::make_shared<AnswerReader>(AnswerReader::Body::kWatch, options_.schema, options_.max_object_bytes,
+                                       std::bind_front(&ListAndWatch::OnEvent, this));
     request_ = client_.Stream(
         std::move(request),
         [this, events](absl::string_view piece) {
-          if (piece.empty()) return OnWatchOpen();
-          if (!*events) {
-            *events = AnswerReader::ForWatch(piece, options_.schema, options_.max_object_bytes,
-                                             std::bind_front(&ListAndWatch::OnEvent, this));
-          }
-          (*events)->Feed(piece);
+          if (piece.empty()) OnWatchOpen();
+          events->Feed(piece);
           if (watch_error_) {
             client_.Cancel(request_);
             OnWatchEnd(*watch_error_);

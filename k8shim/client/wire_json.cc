@@ -5,6 +5,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "absl/time/time.h"
+#include "k8shim/client/api_time.h"
 #include "k8shim/client/wire_values.h"
 
 namespace berth::wire {
@@ -87,7 +88,7 @@ class Transcriber {
         return;
       case kTime: {
         const absl::Time time = absl::FromUnixSeconds(static_cast<int64_t>(FindValue(value.bytes, 1).integer));
-        json_.String(absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", time, absl::UTCTimeZone()));
+        json_.String(ApiTime(time));
         return;
       }
       case kQuantity:

@@ -22,13 +22,13 @@ struct Field {
   Schema fields;
 };
 
-constexpr Field Text(uint32_t number, const char* name) { return {number, name}; }
-constexpr Field Integer(uint32_t number, const char* name) { return {number, name, Field::Type::kInteger}; }
-constexpr Field Flag(uint32_t number, const char* name) { return {number, name, Field::Type::kFlag}; }
-constexpr Field Time(uint32_t number, const char* name) { return {number, name, Field::Type::kTime}; }
-constexpr Field Quantity(uint32_t number, const char* name) { return {number, name, Field::Type::kQuantity}; }
+constexpr Field Text(uint32_t number, absl::string_view name) { return {number, name}; }
+constexpr Field Integer(uint32_t number, absl::string_view name) { return {number, name, Field::Type::kInteger}; }
+constexpr Field Flag(uint32_t number, absl::string_view name) { return {number, name, Field::Type::kFlag}; }
+constexpr Field Time(uint32_t number, absl::string_view name) { return {number, name, Field::Type::kTime}; }
+constexpr Field Quantity(uint32_t number, absl::string_view name) { return {number, name, Field::Type::kQuantity}; }
 
-constexpr Field Message(uint32_t number, const char* name, Schema fields) {
+constexpr Field Message(uint32_t number, absl::string_view name, Schema fields) {
   return {number, name, Field::Type::kMessage, Field::Count::kOne, fields};
 }
 

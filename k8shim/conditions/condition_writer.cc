@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "common/json_writer.h"
 #include "common/logging.h"
+#include "k8shim/client/api_time.h"
 #include "k8shim/conditions/cause.h"
 
 namespace berth::k8shim {
@@ -26,7 +27,7 @@ ApiRequest PatchRequest(const Pod& pod, const Condition& condition, absl::Time n
   json.Key("type").String("PodScheduled").Key("status").String("False");
   json.Key("reason").String(condition.reason).Key("message").String(condition.message);
   if (pod.condition == nullptr) {
-    json.Key("lastTransitionTime").String(absl::FormatTime("%Y-%m-%d%ET%H:%M:%SZ", now, absl::UTCTimeZone()));
+    json.Key("lastTransitionTime").String(ApiTime(now));
   }
   json.EndObject().EndArray().EndObject().EndObject();
   return {.verb = Verb::kStrategicMergePatch,

@@ -4,14 +4,13 @@
 
 #include "absl/strings/ascii.h"
 #include "common/json_writer.h"
+#include "k8shim/client/api_time.h"
 #include "k8shim/translate/json.h"
 
 namespace berth::k8shim {
 namespace {
 
 constexpr const char* kPurposeAnnotation = "berth.dev/purpose";
-
-std::string MicroTime(absl::Time time) { return absl::FormatTime("%Y-%m-%dT%H:%M:%E6SZ", time, absl::UTCTimeZone()); }
 
 }  // namespace
 
@@ -40,7 +39,7 @@ ApiRequest WriteLeaseRequest(const LeaseName& name, const Lease& lease, absl::Ti
   json.Key("spec").BeginObject().Key("holderIdentity").String(lease.holder);
   json.Key("leaseDurationSeconds").Int(absl::ToInt64Seconds(lease.duration));
   json.Key("leaseTransitions").Int(lease.transitions);
-  json.Key("acquireTime").String(MicroTime(lease.acquired)).Key("renewTime").String(MicroTime(now));
+  json.Key("acquireTime").String(ApiMicroTime(lease.acquired)).Key("renewTime").String(ApiMicroTime(now));
   return {.verb = exists ? Verb::kMergePatch : Verb::kPost,
           .path = exists ? ReadLeaseRequest(name).path : LeasesPath(name.space),
           .body = json.EndObject().EndObject().Take()};

@@ -3,6 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "common/json_writer.h"
 #include "common/utf8.h"
+#include "k8shim/client/api_time.h"
 
 namespace berth::k8shim {
 namespace {
@@ -11,15 +12,13 @@ constexpr size_t kMaxNoteBytes = 1024;
 
 std::string FitNote(const std::string& text) { return std::string(CutUtf8(RepairUtf8(text), kMaxNoteBytes)); }
 
-std::string MicroTime(absl::Time time) { return absl::FormatTime("%Y-%m-%d%ET%H:%M:%E6SZ", time, absl::UTCTimeZone()); }
-
 std::string NameOf(const Occurrences& occurrences) {
   return absl::StrCat("berth.", absl::Hex(absl::ToUnixNanos(occurrences.first)), ".", occurrences.serial);
 }
 
 void WriteSeries(JsonWriter& json, const Occurrences& occurrences) {
   json.Key("series").BeginObject().Key("count").Int(occurrences.count);
-  json.Key("lastObservedTime").String(MicroTime(occurrences.last)).EndObject();
+  json.Key("lastObservedTime").String(ApiMicroTime(occurrences.last)).EndObject();
 }
 
 }  // namespace
@@ -28,7 +27,7 @@ ApiRequest CreateEventRequest(const Event& event, const Occurrences& occurrences
   JsonWriter json;
   json.BeginObject().Key("apiVersion").String("events.k8s.io/v1").Key("kind").String("Event");
   json.Key("metadata").BeginObject().Key("name").String(NameOf(occurrences)).EndObject();
-  json.Key("eventTime").String(MicroTime(occurrences.first));
+  json.Key("eventTime").String(ApiMicroTime(occurrences.first));
   if (occurrences.count > 1) WriteSeries(json, occurrences);
   json.Key("reportingController").String("berth").Key("reportingInstance").String("berth-k8shim");
   json.Key("regarding").BeginObject().Key("apiVersion").String("v1").Key("kind").String(event.kind);

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "common/json_writer.h"
+#include "k8shim/client/api_time.h"
 #include "k8shim/gangs/amounts.h"
 #include "k8shim/gangs/gang.h"
 #include "k8shim/gangs/settings.h"
@@ -119,7 +120,7 @@ ApiRequest StatusRequest(PodGroupKind kind, const PodGroup& group, const PodGrou
     if (!status.condition.empty()) {
       json.BeginObject().Key("type").String(status.condition).Key("status").String("True");
       json.Key("reason").String(status.reason).Key("message").String(message);
-      json.Key("lastTransitionTime").String(absl::FormatTime("%Y-%m-%d%ET%H:%M:%SZ", now, absl::UTCTimeZone()));
+      json.Key("lastTransitionTime").String(ApiTime(now));
       json.EndObject();
     }
     json.EndArray();

@@ -5,6 +5,7 @@
 
 #include "absl/algorithm/container.h"
 #include "common/json_writer.h"
+#include "k8shim/client/api_time.h"
 
 namespace berth::k8shim::migration {
 namespace {
@@ -26,10 +27,6 @@ std::optional<absl::Time> ReadInstant(Json text) {
   absl::Time time;
   if (!absl::ParseTime(absl::RFC3339_full, text.Text(), &time, nullptr)) return std::nullopt;
   return time;
-}
-
-std::string FormatInstant(absl::Time time) {
-  return absl::FormatTime("%Y-%m-%d%ET%H:%M:%E6SZ", time, absl::UTCTimeZone());
 }
 
 std::vector<std::string> ReadTexts(Json list) {
@@ -143,7 +140,7 @@ std::string StatusJson(const Status& status) {
   JsonWriter json;
   json.BeginObject();
   WriteText(json, "phase", NameOf(status.phase));
-  WriteText(json, "phaseTime", FormatInstant(status.phase_time));
+  WriteText(json, "phaseTime", ApiMicroTime(status.phase_time));
   WriteText(json, "message", status.message);
   WriteText(json, "quality", NameOf(status.method));
   WriteText(json, "reason", status.reason);
@@ -153,7 +150,7 @@ std::string StatusJson(const Status& status) {
   WritePodName(json, "source", status.source);
   WritePodName(json, "target", status.target);
   json.Key("committed").Bool(status.committed);
-  if (status.pause_time) WriteText(json, "pauseTime", FormatInstant(*status.pause_time));
+  if (status.pause_time) WriteText(json, "pauseTime", ApiMicroTime(*status.pause_time));
   if (status.pause) json.Key("pauseMilliseconds").Int(absl::ToInt64Milliseconds(*status.pause));
   WriteRecovery(json, status);
   return json.EndObject().Take();

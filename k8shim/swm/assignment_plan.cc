@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/json_writer.h"
+#include "k8shim/client/api_time.h"
 #include "k8shim/swm/names.h"
 #include "k8shim/swm/status.h"
 #include "k8shim/translate/mobility.h"
@@ -227,7 +228,7 @@ class StatusWriter {
     const std::string model = Digest(scene_.version + assignment_);
     json_.Key("solveHash").String(scene_.version).Key("modelHash").String(model);
     if (stored_["modelHash"].Text() != model && scene_.plan != nullptr) {
-      json_.Key("solverCalled").String(Timestamp(absl::FromUnixNanos(scene_.plan->solve_time)));
+      json_.Key("solverCalled").String(ApiTime(absl::FromUnixNanos(scene_.plan->solve_time)));
     }
   }
 

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/json_writer.h"
+#include "k8shim/client/api_time.h"
 
 namespace berth::k8shim::swm {
 namespace {
@@ -116,7 +117,7 @@ const char* PhaseOf(const Scene& scene, const Member& member) {
 void WriteConditions(const std::vector<Finding>& findings, Json stored, absl::Time now, JsonWriter& json) {
   json.Key("conditions").BeginArray();
   for (const Finding& finding : findings) {
-    std::string time = Timestamp(now);
+    std::string time = ApiTime(now);
     for (const Json it : stored["conditions"].Items()) {
       if (it["type"].Text() == finding.type && it["entity"].Text() == finding.entity &&
           it["reason"].Text() == finding.reason) {
@@ -158,7 +159,7 @@ void ShowGroup(const Scene& scene, const Finding& summary, int64_t attempts, Ord
   const bool same = stored["phase"].Text() == phase && stored["solverAttemptCount"].Int() == attempts;
   JsonWriter json;
   WriteConditions({summary}, stored, scene.now, json.BeginObject());
-  json.Key("lastUpdateTime").String(same ? stored["lastUpdateTime"].String() : Timestamp(scene.now));
+  json.Key("lastUpdateTime").String(same ? stored["lastUpdateTime"].String() : ApiTime(scene.now));
   json.Key("phase").String(phase).Key("solverAttemptCount").Int(attempts);
   orders.AlignStatus(kGroupKind, *scene.group, json.EndObject().Take());
 }
@@ -190,7 +191,5 @@ void ShowStatuses(const Scene& scene, int64_t attempts, const std::string& plan_
     ShowGroup(scene, summary, attempts, orders);
   }
 }
-
-std::string Timestamp(absl::Time time) { return absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", time, absl::UTCTimeZone()); }
 
 }  // namespace berth::k8shim::swm

@@ -19,6 +19,4 @@ std::string DescribeInfeasibility(const Scene& scene);
 // `attempts` counts the versions that have been solved. `plan_problem` says why the AssignmentPlan cannot be written.
 void ShowStatuses(const Scene& scene, int64_t attempts, const std::string& plan_problem, Orders& orders);
 
-std::string Timestamp(absl::Time time);
-
 }  // namespace berth::k8shim::swm

@@ -13,7 +13,6 @@
 namespace berth::k8shim {
 namespace {
 
-constexpr absl::string_view kPreferred = "preferredDuringSchedulingIgnoredDuringExecution";
 constexpr int64_t kMaxWeight = 100;
 constexpr int64_t kMaxPortNumber = 65535;
 

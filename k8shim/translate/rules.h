@@ -12,6 +12,7 @@
 namespace berth::k8shim {
 
 inline constexpr absl::string_view kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
+inline constexpr absl::string_view kPreferred = "preferredDuringSchedulingIgnoredDuringExecution";
 
 Labels ReadLabels(Json map);
 

@@ -1,5 +1,7 @@
 #include "k8shim/translate/schemas.h"
 
+#include "k8shim/translate/rules.h"
+
 namespace berth::k8shim {
 namespace {
 
@@ -13,9 +15,6 @@ using wire::Message;
 using wire::Quantity;
 using wire::Text;
 using wire::Time;
-
-constexpr const char* kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
-constexpr const char* kPreferred = "preferredDuringSchedulingIgnoredDuringExecution";
 
 constexpr Field kOwner[] = {Text(1, "kind"), Text(3, "name"), Text(4, "uid"), Text(5, "apiVersion"),
                             Flag(6, "controller")};
