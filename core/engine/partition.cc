@@ -72,12 +72,13 @@ void Partition::Apply(Batch batch, Nanos now) {
   for (NodeSpec& node : batch.nodes) UpsertNode(books_, std::move(node));
   for (ApplicationSpec& application : batch.applications) UpsertApplication(books_, std::move(application));
   for (GangSpec& gang : batch.gangs) UpsertGang(books_, std::move(gang));
-  for (TaskSpec& task : batch.tasks) UpsertTask(books_, std::move(task));
-  for (const Confirmation& confirmation : batch.confirmations) ConfirmPlacement(books_, confirmation);
+  state.tasks.VisitPrefetched(batch.tasks, &TaskSpec::id, [&](TaskSpec& task) { UpsertTask(books_, std::move(task)); });
+  state.tasks.VisitPrefetched(batch.confirmations, &Confirmation::ask,
+                              [&](const Confirmation& confirmation) { ConfirmPlacement(books_, confirmation); });
   for (Failure& failure : batch.failures) FailPlacement(books_, std::move(failure));
-  for (const std::string& name : batch.releases) {
+  state.tasks.VisitPrefetched(batch.releases, std::identity(), [&](const std::string& name) {
     if (const TaskId id = state.tasks.Find(name)) ReleaseTask(books_, id);
-  }
+  });
   for (const std::string& name : batch.removed_gangs) {
     if (const GangId id = state.gangs.Find(name)) UndeclareGang(books_, id);
   }

@@ -1,11 +1,10 @@
 #include "core/model/resources.h"
 
-#include <algorithm>
-#include <limits>
-
 namespace berth {
 
-int64_t Clamp(Sum sum) { return static_cast<int64_t>(std::clamp<Sum>(sum, 0, std::numeric_limits<int64_t>::max())); }
+[[gnu::flatten]] void Totals::Add(const Resources& amounts, int sign) {
+  for (const Amount& amount : amounts) Add(amount.resource, amount.value * sign);
+}
 
 void Totals::Add(ResourceId resource, Sum change) {
   for (Entry& entry : entries_) {

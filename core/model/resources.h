@@ -43,7 +43,7 @@ inline bool Covers(const Resources& room, const Resources& request) {
 using Sum = __int128;
 
 // The nearest value from 0 to 2^63 - 1.
-int64_t Clamp(Sum sum);
+inline int64_t Clamp(Sum sum) { return static_cast<int64_t>(std::clamp<Sum>(sum, 0, INT64_MAX)); }
 
 // A ratio of sums. Converts as 64-bit integers where it can, which is several times faster.
 inline double Ratio(Sum part, Sum whole) {
@@ -60,9 +60,7 @@ class Totals {
   };
 
   // A sign of -1 subtracts.
-  void Add(const Resources& amounts, int sign = 1) {
-    for (const Amount& amount : amounts) Add(amount.resource, amount.value * sign);
-  }
+  void Add(const Resources& amounts, int sign = 1);
   void Subtract(const Resources& amounts) { Add(amounts, -1); }
   void Add(ResourceId resource, Sum change);
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -8,6 +10,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/hash/hash.h"
 #include "absl/strings/string_view.h"
+#include "absl/types/span.h"
 
 namespace berth {
 
@@ -51,6 +54,13 @@ class Table {
   Row& operator[](IdType id) { return chunks_[id.index / kChunk][id.index % kChunk]; }
   const Row& operator[](IdType id) const { return chunks_[id.index / kChunk][id.index % kChunk]; }
 
+  // Starts to fetch the row into the processor's cache.
+  void Prefetch(IdType id) const {
+    constexpr size_t kLineBytes = 64;
+    const auto* row = reinterpret_cast<const char*>(&(*this)[id]);
+    for (size_t offset = 0; offset < sizeof(Row); offset += kLineBytes) __builtin_prefetch(row + offset);
+  }
+
   [[nodiscard]] bool Contains(IdType id) const { return id.index < in_use_.size() && in_use_[id.index]; }
   [[nodiscard]] size_t size() const { return in_use_.size() - free_.size(); }
 
@@ -82,11 +92,24 @@ class NamedTable : private Table<IdType, Row> {
   using Base = Table<IdType, Row>;
 
  public:
-  using Base::begin, Base::end, Base::size, Base::Contains, Base::FirstFrom, Base::operator[];
+  using Base::begin, Base::end, Base::size, Base::Contains, Base::FirstFrom, Base::Prefetch, Base::operator[];
 
   [[nodiscard]] IdType Find(absl::string_view name) const {
     const auto found = ids_.find(ProbeFor(name));
     return found == ids_.end() ? IdType{} : found->id;
+  }
+
+  // Visits items in order that each name a row. In a large table a lookup misses the processor's cache three times, for
+  // the index, the row and its name, so those are fetched for several items at once. `visit` may change the table.
+  template <typename Item, typename NameOf, typename Visit>
+  void VisitPrefetched(std::vector<Item>& items, NameOf name_of, Visit visit) const {
+    for (size_t first = 0; first < items.size(); first += kPrefetchedAtOnce) {
+      const absl::Span<Item> some = absl::MakeSpan(items).subspan(first, kPrefetchedAtOnce);
+      std::array<Guess, kPrefetchedAtOnce> guesses;
+      for (size_t i = 0; i < some.size(); ++i) guesses[i].hash = ProbeFor(std::invoke(name_of, some[i])).hash;
+      PrefetchRows(absl::MakeSpan(guesses).first(some.size()));
+      for (Item& item : some) visit(item);
+    }
   }
 
   // Also says whether the row is new.
@@ -114,6 +137,8 @@ class NamedTable : private Table<IdType, Row> {
  private:
   friend struct Reflection;
 
+  static constexpr size_t kPrefetchedAtOnce = 16;
+
   // The index holds no names, so each is stored once, and growing reads none.
   struct Entry {
     size_t hash = 0;
@@ -124,6 +149,11 @@ class NamedTable : private Table<IdType, Row> {
     absl::string_view name;
     const Base& rows;
   };
+  // Finds a row without reading it, and so perhaps the wrong one.
+  struct Guess {
+    size_t hash = 0;
+    IdType id;
+  };
   struct Hash {
     using is_transparent = void;
     size_t operator()(const auto& key) const { return key.hash; }
@@ -131,6 +161,7 @@ class NamedTable : private Table<IdType, Row> {
   struct Equal {
     using is_transparent = void;
     bool operator()(const Entry& left, const Entry& right) const { return left.id == right.id; }
+    bool operator()(const Entry& entry, const Guess& guess) const { return entry.hash == guess.hash; }
     bool operator()(const Entry& entry, const Probe& probe) const {
       return entry.hash == probe.hash && probe.rows[entry.id].name == probe.name;
     }
@@ -138,6 +169,16 @@ class NamedTable : private Table<IdType, Row> {
 
   [[nodiscard]] Probe ProbeFor(absl::string_view name) const {
     return {absl::Hash<absl::string_view>()(name), name, *this};
+  }
+
+  void PrefetchRows(absl::Span<Guess> guesses) const {
+    for (const Guess& guess : guesses) ids_.prefetch(guess);
+    for (Guess& guess : guesses) {
+      if (const auto found = ids_.find(guess); found != ids_.end()) Prefetch(guess.id = found->id);
+    }
+    for (const Guess& guess : guesses) {
+      if (guess.id) __builtin_prefetch((*this)[guess.id].name.data());
+    }
   }
 
   absl::flat_hash_set<Entry, Hash, Equal> ids_;

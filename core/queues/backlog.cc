@@ -39,13 +39,11 @@ Turn TurnOf(const State& state, const Cohort& cohort) {
 // A deep backlog lies outside the processor's caches. This fetches the names of the next ask and the row of the one
 // after it, while other cohorts have their turns.
 void PrefetchNextAsks(const State& state, const Cohort& cohort) {
-  constexpr size_t kLineBytes = 64;
   if (cohort.asks.size() < 2) return;
   const Task& next = state.tasks[cohort.asks.begin()->second];
   __builtin_prefetch(next.name.data());
   __builtin_prefetch(next.display_name.data());
-  const auto* row = reinterpret_cast<const char*>(&state.tasks[std::next(cohort.asks.begin())->second]);
-  for (size_t offset = 0; offset < sizeof(Task); offset += kLineBytes) __builtin_prefetch(row + offset);
+  state.tasks.Prefetch(std::next(cohort.asks.begin())->second);
 }
 
 }  // namespace
@@ -61,7 +59,7 @@ std::pair<CohortId, bool> Backlog::Add(const State& state, TaskId ask) {
   const CohortId id = entry->second;
   Cohort& cohort = cohorts_[id];
   cohort_of_[ask] = id;
-  const auto position = cohort.asks.emplace(SeniorityOf(state, ask), ask).first;
+  const auto position = cohort.asks.emplace_hint(cohort.asks.end(), SeniorityOf(state, ask), ask);
   if (cohort.offered_at && position == cohort.asks.begin()) Offer(state, id);
   return {id, added};
 }
@@ -69,7 +67,8 @@ std::pair<CohortId, bool> Backlog::Add(const State& state, TaskId ask) {
 void Backlog::Remove(const State& state, TaskId ask) {
   const CohortId id = std::exchange(cohort_of_[ask], {});
   Cohort& cohort = cohorts_[id];
-  cohort.asks.erase(SeniorityOf(state, ask));
+  const auto first = cohort.asks.begin();
+  cohort.asks.erase(first->second == ask ? first : cohort.asks.find(SeniorityOf(state, ask)));
   PrefetchNextAsks(state, cohort);
   if (cohort.offered_at && !cohort.asks.empty()) Offer(state, id);
 }
