@@ -3,6 +3,8 @@
 #include <rapidjson/stringbuffer.h>
 #include <rapidjson/writer.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "common/check.h"
@@ -11,17 +13,34 @@
 namespace berth {
 namespace {
 
-bool IsAscii(absl::string_view text) {
-  unsigned char bits = 0;
-  for (const char c : text) bits |= static_cast<unsigned char>(c);
-  return bits < 0x80;
+constexpr std::array<bool, 256> kStandsForItself = [] {
+  std::array<bool, 256> table{};
+  for (size_t byte = ' '; byte <= '~'; ++byte) table[byte] = byte != '"' && byte != '\\';
+  return table;
+}();
+
+bool IsPlain(absl::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return kStandsForItself[static_cast<unsigned char>(c)]; });
 }
+
+class Writer : public rapidjson::Writer<rapidjson::StringBuffer> {
+ public:
+  using rapidjson::Writer<rapidjson::StringBuffer>::Writer;
+
+  // Several times faster than String, which escapes byte by byte.
+  void PlainString(absl::string_view text) {
+    Prefix(rapidjson::kStringType);
+    char* out = os_->Push(text.size() + 2);
+    *out = '"';
+    *std::ranges::copy(text, out + 1).out = '"';
+  }
+};
 
 }  // namespace
 
 struct JsonWriter::State {
   rapidjson::StringBuffer buffer;
-  rapidjson::Writer<rapidjson::StringBuffer> writer{buffer};
+  Writer writer{buffer};
 };
 
 JsonWriter::JsonWriter() : state_(std::make_unique<State>()) {}
@@ -51,12 +70,12 @@ JsonWriter& JsonWriter::EndArray() {
 JsonWriter& JsonWriter::Key(absl::string_view key) { return String(key); }
 
 JsonWriter& JsonWriter::String(absl::string_view value) {
-  std::string repaired;
-  if (value.empty() || !IsAscii(value)) {  // An empty view's pointer may be null, which RapidJSON refuses.
-    repaired = RepairUtf8(value);
-    value = repaired;
+  if (IsPlain(value)) {
+    state_->writer.PlainString(value);
+  } else {
+    const std::string repaired = RepairUtf8(value);
+    state_->writer.String(repaired.data(), static_cast<rapidjson::SizeType>(repaired.size()));
   }
-  state_->writer.String(value.data(), static_cast<rapidjson::SizeType>(value.size()));
   return *this;
 }
 
