@@ -37,14 +37,16 @@ absl::StatusCode CodeOf(const ApiResult& result) {
     case 409:
       return absl::StatusCode::kAlreadyExists;
     default:
-      return result.code == 0 || result.code == 429 || result.code >= 500 ? absl::StatusCode::kUnavailable
-                                                                          : absl::StatusCode::kFailedPrecondition;
+      return result.code == 0 || result.code == http::kTooManyRequests || result.code >= http::kServerError
+                 ? absl::StatusCode::kUnavailable
+                 : absl::StatusCode::kFailedPrecondition;
   }
 }
 
 absl::Status ApiFailure(const ApiResult& result) {
   if (result.code == 0) return {CodeOf(result), "cannot reach the API server: " + result.message};
-  if (result.code == 401) return {CodeOf(result), "the API server does not accept your credentials (Unauthorized)"};
+  if (result.code == http::kUnauthorized)
+    return {CodeOf(result), "the API server does not accept your credentials (Unauthorized)"};
   return {CodeOf(result), result.reason.empty() ? "the API server answered " + result.ToString() : result.message};
 }
 
@@ -141,8 +143,8 @@ class ClientConnection final : public Connection {
 
   absl::StatusOr<ApiResult> CallCore(const ApiRequest& request) {
     absl::StatusOr<ApiResult> result = TryCore(request);
-    const bool wants_token =
-        result.ok() && result->code == 401 && JsonDocument(result->body).root()["status_code"].present();
+    const bool wants_token = result.ok() && result->code == http::kUnauthorized &&
+                             JsonDocument(result->body).root()["status_code"].present();
     if (!wants_token || !access_.token.empty()) return result;
     if (absl::Status found = FindToken(); !found.ok()) return found;
     core_ = nullptr;
@@ -226,18 +228,18 @@ class ClientConnection final : public Connection {
       return absl::UnavailableError(absl::StrCat("cannot reach the core: ", result.message,
                                                  ". --server must be the --http address of berth-core."));
     }
-    if (result.code == 413 || result.code == 429 || result.code >= 500)
+    if (result.code == http::kTooLarge || result.code == http::kTooManyRequests || result.code >= http::kServerError)
       return {CodeOf(result), absl::StrCat("the core at ", Where(), " answered ", result.ToString())};
     return NotTheCore(absl::StrCat(request.path, " got ", result.ToString()));
   }
 
   [[nodiscard]] absl::Status ProxyFailure(const ApiResult& result) const {
-    if (result.code == 0 || result.code == 401) return ApiFailure(result);
-    if (result.code == 403) {
+    if (result.code == 0 || result.code == http::kUnauthorized) return ApiFailure(result);
+    if (result.code == http::kForbidden) {
       return absl::PermissionDeniedError(absl::StrCat(result.message, ". To reach the core you need that right on \"",
                                                       service_, ":", service_port_, "\", or else --server URL."));
     }
-    if (result.code == 404) {
+    if (result.code == http::kNotFound) {
       return absl::FailedPreconditionError(
           absl::StrCat("there is no ", Where(), ". Name the Service of berth-core with --service and ",
                        "--service-namespace, or give the core's address with --server URL."));

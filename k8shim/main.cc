@@ -1,169 +1,26 @@
-#include <unistd.h>
-
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <memory>
-#include <optional>
-#include <random>
 #include <string>
 #include <thread>
 #include <utility>
-#include <vector>
 
-#include "absl/algorithm/container.h"
-#include "absl/flags/flag.h"
 #include "absl/status/statusor.h"
-#include "absl/strings/ascii.h"
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_split.h"
 #include "common/flags.h"
-#include "common/host_port.h"
 #include "common/http_server.h"
 #include "common/logging.h"
 #include "common/stop_signals.h"
-#include "common/utf8.h"
 #include "k8shim/admission/server.h"
-#include "k8shim/client/kubeconfig.h"
+#include "k8shim/command_line.h"
 #include "k8shim/removal/removal.h"
 #include "k8shim/service.h"
 #include "k8shim/spark/extender_server.h"
-#include "k8shim/spark/install.h"
-#include "k8shim/translate/gang_marks.h"
-#include "shimlib/tls_flags.h"
-
-ABSL_FLAG(berth::HostPort, core, (berth::HostPort{"127.0.0.1", 9090}), "The gRPC address of berth-core.");
-ABSL_FLAG(berth::HostPort, http, (berth::HostPort{"127.0.0.1", 9081}),
-          "Where to serve /healthz, /readyz and /metrics.");
-ABSL_FLAG(std::string, kubeconfig, "",
-          "The kubeconfig file. Without it: $KUBECONFIG, then ~/.kube/config, then the pod's service account.");
-ABSL_FLAG(std::string, namespace, "",
-          "Where the ConfigMaps and the Lease are. Without it: the service account's or the kubeconfig context's.");
-ABSL_FLAG(std::string, partition, "default", "This cluster's name in the core.");
-ABSL_FLAG(std::vector<std::string>, scheduler_name, {"berth"},
-          "The values of spec.schedulerName that Berth answers to, separated by commas.");
-ABSL_FLAG(bool, dry_run, false,
-          "Only read the cluster. The core shows what Berth would do with the pods of --scheduler-name.");
-ABSL_FLAG(bool, leader_elect, true,
-          "Schedule only while holding a Lease, and otherwise stand by. A dry run takes none.");
-ABSL_FLAG(std::string, lease_name, "",
-          "The Lease, in --namespace. Without it: berth, or berth-NAME if berth is not a --scheduler-name.");
-ABSL_FLAG(absl::Duration, lease_duration, berth::k8shim::Elector::Options().duration,
-          "How long a standby waits for a silent leader, and a leader for its core.");
-ABSL_FLAG(std::string, pod_name, "",
-          "This shim's pod, in --namespace. It names the Lease's holder, and is labelled berth.dev/leader=true.");
-ABSL_FLAG(int, max_inflight_bindings, 64, "How many bindings may await the API server's answer at once.");
-ABSL_FLAG(int, status_writes_per_second, 100, "How many waiting pods may have their condition written in a second.");
-ABSL_FLAG(int, event_writes_per_second, 100, "How many Kubernetes events may be created or updated in a second.");
-ABSL_FLAG(absl::Duration, volume_timeout, absl::Minutes(10),
-          "How long a placed pod holds its room while its claims are being bound.");
-ABSL_FLAG(bool, stand_in_pods, false, "Show the missing members of a gang that lacks nodes as pods, for autoscalers.");
-ABSL_FLAG(std::string, stand_in_image, berth::k8shim::GangOptions().stand_in_image,
-          "The image of stand-in pods, which never run.");
-ABSL_FLAG(bool, protect_reserved_nodes, true, "Keep autoscalers from removing nodes on which a gang holds room.");
-ABSL_FLAG(std::string, spark_config, "",
-          "The install.yml of Palantir's k8s-spark-scheduler. Without it: its defaults.");
-ABSL_FLAG(bool, spark_extender, false,
-          "Do not bind the pods of spark-scheduler, but answer a kube-scheduler of that name as its extender.");
-ABSL_FLAG(absl::Duration, spark_extender_hold, absl::Minutes(1),
-          "How long the extender holds the room of a pod that kube-scheduler has not bound.");
-ABSL_FLAG(
-    bool, network_operator, false,
-    "A network operator sets up Channels, and an Application's pods wait for it. Otherwise they count as running.");
-ABSL_FLAG(absl::Duration, migration_timeout, berth::k8shim::migration::Settings().phase_timeout,
-          "How long each phase of a migration may take before the move is undone.");
-ABSL_FLAG(absl::Duration, migration_max_pause, berth::k8shim::migration::Settings().max_pause,
-          "How long a live migration may pause writes before it is undone.");
-ABSL_FLAG(absl::Duration, migration_retention, berth::k8shim::migration::Settings().retention,
-          "How long a finished Migration object is kept.");
-ABSL_FLAG(absl::Duration, end_migrations, absl::ZeroDuration(),
-          "Schedule nothing, but have the running shim undo or complete every migration, and wait this long for that.");
-ABSL_FLAG(
-    absl::Duration, remove_leftovers, absl::ZeroDuration(),
-    "Schedule nothing, but remove a stopped shim's stand-in pods, finalizers and guards of nodes, trying this long.");
 
 namespace berth::k8shim {
 namespace {
 
 constexpr int kUsageError = 2;
-constexpr int kMaxInflightBindings = 1000;
-// About what an API server binds in a second.
-constexpr uint32_t kMaxUnconfirmed = 1000;
-
-bool IsNamespaceName(const std::string& name) {
-  constexpr size_t kLongest = 63;
-  const auto allowed = [](char c) { return absl::ascii_islower(c) || absl::ascii_isdigit(c) || c == '-'; };
-  return name.size() <= kLongest && !name.starts_with('-') && !name.ends_with('-') &&
-         std::ranges::all_of(name, allowed);
-}
-
-bool IsObjectName(const std::string& name) {
-  constexpr size_t kLongest = 253;
-  const auto allowed = [](char c) { return absl::ascii_islower(c) || absl::ascii_isdigit(c) || c == '-'; };
-  for (const absl::string_view part : absl::StrSplit(name, '.')) {
-    if (part.empty() || part.front() == '-' || part.back() == '-' || !std::ranges::all_of(part, allowed)) return false;
-  }
-  return name.size() <= kLongest;
-}
-
-bool IsRemoval() {
-  return std::max(absl::GetFlag(FLAGS_end_migrations), absl::GetFlag(FLAGS_remove_leftovers)) > absl::ZeroDuration();
-}
-
-// Empty if the flags make sense.
-std::string FindFlagMistake() {
-  for (const auto& [flag, name] : {std::pair("--lease-name", absl::GetFlag(FLAGS_lease_name)),
-                                   std::pair("--pod-name", absl::GetFlag(FLAGS_pod_name))}) {
-    if (!name.empty() && !IsObjectName(name))
-      return absl::StrCat(flag, " must be up to 253 lower-case letters, digits, and inner hyphens and dots");
-  }
-  const absl::Duration lease = absl::GetFlag(FLAGS_lease_duration);
-  if (lease < absl::Seconds(2) || lease > absl::Hours(1) || lease % absl::Seconds(1) != absl::ZeroDuration())
-    return "--lease-duration must be whole seconds between 2s and 1h";
-  if (absl::GetFlag(FLAGS_dry_run) && absl::GetFlag(FLAGS_spark_extender))
-    return "--dry-run does not go with --spark-extender, whose answers make kube-scheduler bind pods";
-  if (absl::GetFlag(FLAGS_core).port == 0) return "--core needs a port other than 0";
-  const std::string partition = absl::GetFlag(FLAGS_partition);
-  if (partition.empty() || partition.size() > kMaxNameBytes || RepairUtf8(partition) != partition) {
-    return absl::StrCat("--partition must be 1 to ", kMaxNameBytes, " bytes of UTF-8");
-  }
-  if (!IsNamespaceName(absl::GetFlag(FLAGS_namespace))) {
-    return "--namespace must be up to 63 lower-case letters, digits and inner hyphens";
-  }
-  const std::vector<std::string> names = absl::GetFlag(FLAGS_scheduler_name);
-  const auto malformed = [](const std::string& name) { return name.empty() || name.find(' ') != std::string::npos; };
-  if (names.empty() || std::ranges::any_of(names, malformed)) {
-    return "--scheduler-name must be one or more names, separated by commas without spaces";
-  }
-  const int bindings = absl::GetFlag(FLAGS_max_inflight_bindings);
-  if (bindings < 1 || bindings > kMaxInflightBindings) {
-    return absl::StrCat("--max-inflight-bindings must be between 1 and ", kMaxInflightBindings);
-  }
-  if (absl::GetFlag(FLAGS_status_writes_per_second) < 1) return "--status-writes-per-second must be at least 1";
-  if (absl::GetFlag(FLAGS_event_writes_per_second) < 1) return "--event-writes-per-second must be at least 1";
-  const absl::Duration volume_timeout = absl::GetFlag(FLAGS_volume_timeout);
-  if (volume_timeout < absl::Seconds(1) || volume_timeout > absl::Hours(24))
-    return "--volume-timeout must be between 1s and 24h";
-  const auto [least, most] = std::minmax({absl::GetFlag(FLAGS_end_migrations), absl::GetFlag(FLAGS_remove_leftovers)});
-  if (least != absl::ZeroDuration() || most > absl::Hours(24)) {
-    return "give only one of --end-migrations and --remove-leftovers, with a time of up to 24h";
-  }
-  if (IsRemoval() && absl::GetFlag(FLAGS_dry_run))
-    return "--dry-run does not go with --end-migrations or --remove-leftovers";
-  const absl::Duration hold = absl::GetFlag(FLAGS_spark_extender_hold);
-  if (hold < absl::Seconds(1) || hold > absl::Hours(24)) return "--spark-extender-hold must be between 1s and 24h";
-  if (absl::GetFlag(FLAGS_stand_in_image).empty()) return "--stand-in-image must not be empty";
-  const absl::Duration timeout = absl::GetFlag(FLAGS_migration_timeout);
-  if (timeout < absl::Seconds(1) || timeout > absl::Hours(24)) return "--migration-timeout must be between 1s and 24h";
-  const absl::Duration pause = absl::GetFlag(FLAGS_migration_max_pause);
-  if (pause < absl::Milliseconds(10) || pause > absl::Minutes(1))
-    return "--migration-max-pause must be between 10ms and 1m";
-  const absl::Duration retention = absl::GetFlag(FLAGS_migration_retention);
-  if (retention < absl::Seconds(1) || retention > absl::Hours(720))
-    return "--migration-retention must be between 1s and 720h";
-  return admission::FindFlagMistake();
-}
 
 void Serve(Service& service, const HttpRequest& request, HttpResponder respond) {
   const std::string path = absl::StrJoin(request.path, "/");
@@ -183,120 +40,42 @@ void Serve(Service& service, const HttpRequest& request, HttpResponder respond) 
   }
 }
 
-absl::StatusOr<spark::Install> LoadSparkConfig() {
-  const std::string path = absl::GetFlag(FLAGS_spark_config);
-  absl::StatusOr<spark::Install> install = path.empty() ? spark::Install() : spark::LoadInstall(path);
-  if (!install.ok()) return absl::InvalidArgumentError(absl::StrCat("--spark-config: ", install.status().message()));
-  for (const std::string& warning : install->warnings) LogWarning("%s", warning);
-  return install;
-}
-
-std::vector<std::string> SchedulerNames() {
-  std::vector<std::string> names = absl::GetFlag(FLAGS_scheduler_name);
-  if (absl::GetFlag(FLAGS_spark_extender) && !absl::c_linear_search(names, kSparkSchedulerName)) {
-    names.emplace_back(kSparkSchedulerName);
-  }
-  return names;
-}
-
-// For the pods that the shim makes. Those of Spark's scheduler may be bound by another.
-std::string OwnSchedulerName(const std::vector<std::string>& names) {
-  const auto name = std::ranges::find_if(names, [](const std::string& it) { return it != kSparkSchedulerName; });
-  return name == names.end() ? names.front() : *name;
-}
-
-// Two processes on one host must differ.
-std::string MakeUpIdentity() {
-  std::array<char, 256> host{};
-  if (gethostname(host.data(), host.size() - 1) != 0) host = {};
-  return absl::StrCat(RepairUtf8(host.data()), "_", absl::Hex(std::random_device()(), absl::kZeroPad8));
-}
-
-std::optional<Succession::Options> ElectionOptions(const std::string& space, std::vector<std::string> names) {
-  if (!absl::GetFlag(FLAGS_leader_elect) || absl::GetFlag(FLAGS_dry_run)) return std::nullopt;
-  std::ranges::sort(names);
-  const std::string lease = absl::GetFlag(FLAGS_lease_name);
-  const std::string pod = absl::GetFlag(FLAGS_pod_name);
-  return Succession::Options{
-      .elector = {.lease = {space, lease.empty() ? DefaultLeaseName(names) : lease},
-                  .identity = pod.empty() ? MakeUpIdentity() : pod,
-                  .purpose = absl::StrCat(absl::StrJoin(names, ","), " in partition ", absl::GetFlag(FLAGS_partition)),
-                  .duration = absl::GetFlag(FLAGS_lease_duration)},
-      .pod_name = pod};
-}
-
-// Serves nothing without the flag.
-absl::StatusOr<spark::ExtenderServer> StartExtender(const spark::ServerSettings& settings, Service& service) {
-  if (!absl::GetFlag(FLAGS_spark_extender)) return spark::ExtenderServer();
-  return spark::ExtenderServer::Start(settings, absl::GetFlag(FLAGS_http).host,
+// Serves nothing unless the shim is an extender.
+absl::StatusOr<spark::ExtenderServer> StartExtender(const CommandLine& asked, Service& service) {
+  if (!asked.service.spark.extender) return spark::ExtenderServer();
+  return spark::ExtenderServer::Start(asked.service.spark.install.server, asked.http.host,
                                       {.filter = std::bind_front(&Service::Filter, &service),
                                        .check_readiness = std::bind_front(&Service::CheckReadiness, &service)});
 }
 
-absl::Status RunRemoval(ClusterConfig cluster, StopSignals& signals) {
+absl::Status RunRemoval(const CommandLine& asked, StopSignals& signals) {
   // Either step may be cut off anywhere, and run again.
   const std::jthread waiter([&] {
     if (signals.Wait() == StopCause::kSignal) std::_Exit(EXIT_FAILURE);
   });
-  const absl::Duration ending = absl::GetFlag(FLAGS_end_migrations);
-  absl::Status result = ending > absl::ZeroDuration()
-                            ? EndMigrations(std::move(cluster), ending)
-                            : RemoveLeftovers(std::move(cluster), absl::GetFlag(FLAGS_remove_leftovers));
+  absl::Status result = asked.end_migrations > absl::ZeroDuration()
+                            ? EndMigrations(asked.service.cluster, asked.end_migrations)
+                            : RemoveLeftovers(asked.service.cluster, asked.remove_leftovers);
   signals.RequestStop();
   return result;
 }
 
 absl::Status Run(absl::Time start_time, StopSignals& signals) {
-  const absl::StatusOr<CoreTls> tls = ReadTlsFlags(absl::GetFlag(FLAGS_core));
-  if (!tls.ok()) return tls.status();
-  const absl::StatusOr<spark::Install> install = LoadSparkConfig();
-  if (!install.ok()) return install.status();
-  const std::vector<std::string> names = SchedulerNames();
-  const std::string kubeconfig = absl::GetFlag(FLAGS_kubeconfig);
-  absl::StatusOr<ClusterConfig> cluster =
-      LoadClusterConfig(ConfigSources::FromEnvironment(kubeconfig.empty() ? install->kubeconfig : kubeconfig));
-  if (!cluster.ok()) return cluster.status();
-  if (IsRemoval()) return RunRemoval(*std::move(cluster), signals);
-  const std::string server = cluster->server.url;
-  std::string config_namespace = absl::GetFlag(FLAGS_namespace);
-  if (config_namespace.empty()) config_namespace = cluster->default_namespace;
-  const auto webhook = admission::StartWebhook({OwnSchedulerName(names), config_namespace});
+  const absl::StatusOr<CommandLine> asked = ReadCommandLine(start_time);
+  if (!asked.ok()) return asked.status();
+  if (std::max(asked->end_migrations, asked->remove_leftovers) > absl::ZeroDuration())
+    return RunRemoval(*asked, signals);
+  const Service::Options& options = asked->service;
+  const auto webhook = admission::StartWebhook({options.swm.scheduler, options.shim.config_namespace});
   if (!webhook.ok()) return webhook.status();
-  const bool dry_run = absl::GetFlag(FLAGS_dry_run);
-  Service service(
-      {.cluster = *std::move(cluster),
-       .scheduler_names = names,
-       .core = {.address = absl::GetFlag(FLAGS_core).ToString(),
-                .tls = *tls,
-                .partition = absl::GetFlag(FLAGS_partition),
-                .shim_name = "berth-k8shim",
-                .start_time = start_time,
-                .max_unconfirmed = dry_run ? 0 : kMaxUnconfirmed,
-                .dry_run = dry_run},
-       .shim = {.max_inflight_bindings = absl::GetFlag(FLAGS_max_inflight_bindings),
-                .status_writes_per_second = absl::GetFlag(FLAGS_status_writes_per_second),
-                .event_writes_per_second = absl::GetFlag(FLAGS_event_writes_per_second),
-                .config_namespace = config_namespace,
-                .volume_timeout = absl::GetFlag(FLAGS_volume_timeout),
-                .gangs = {.stand_in_pods = absl::GetFlag(FLAGS_stand_in_pods),
-                          .stand_in_image = absl::GetFlag(FLAGS_stand_in_image),
-                          .protect_reserved_nodes = absl::GetFlag(FLAGS_protect_reserved_nodes)}},
-       .spark = {.install = *install,
-                 .replaces_palantir = absl::c_linear_search(names, kSparkSchedulerName),
-                 .extender = absl::GetFlag(FLAGS_spark_extender),
-                 .extender_hold = absl::GetFlag(FLAGS_spark_extender_hold)},
-       .migration = {.phase_timeout = absl::GetFlag(FLAGS_migration_timeout),
-                     .max_pause = absl::GetFlag(FLAGS_migration_max_pause),
-                     .retention = absl::GetFlag(FLAGS_migration_retention)},
-       .swm = {.scheduler = OwnSchedulerName(names), .network_operator = absl::GetFlag(FLAGS_network_operator)},
-       .election = ElectionOptions(config_namespace, names)});
-  const absl::StatusOr<spark::ExtenderServer> extender = StartExtender(install->server, service);
+  Service service(options);
+  const absl::StatusOr<spark::ExtenderServer> extender = StartExtender(*asked, service);
   if (!extender.ok()) return extender.status();
   const absl::StatusOr<std::unique_ptr<HttpServer>> http =
-      HttpServer::Start(absl::GetFlag(FLAGS_http), std::bind_front(Serve, std::ref(service)));
+      HttpServer::Start(asked->http, std::bind_front(Serve, std::ref(service)));
   if (!http.ok()) return http.status();
-  LogInfo("%s pods of %s at %s; serving HTTP on %s", dry_run ? "dry run: only watching" : "scheduling",
-          absl::StrJoin(names, ", "), server, (*http)->address().ToString());
+  LogInfo("%s pods of %s at %s; serving HTTP on %s", options.core.dry_run ? "dry run: only watching" : "scheduling",
+          absl::StrJoin(options.scheduler_names, ", "), options.cluster.server.url, (*http)->address().ToString());
 
   const std::jthread waiter([&] {
     if (signals.Wait() == StopCause::kSignal) LogInfo("stopping");

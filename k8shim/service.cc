@@ -27,10 +27,9 @@ Service::Service(Options options)
       shim_api_(options.election ? static_cast<ApiClient&>(fenced_api_) : api_),
       shim_(shim_api_, *this, options.shim, std::bind_front(&Service::End, this)),
       spark_(shim_, *this, std::move(options.spark)),
-      watches_(
-          loop_, api_, shim_.cache(), shim_.storage(), std::move(options.scheduler_names),
-          options.shim.config_namespace, [this](bool behind) { OnCacheBehind(behind); },
-          /*movable_pods=*/!core_options_.dry_run) {
+      watches_(loop_, api_, shim_.cache(), shim_.storage(), std::move(options.scheduler_names),
+               options.shim.config_namespace, [this](bool behind) { OnCacheBehind(behind); },
+               {.movable = !core_options_.dry_run, .first_list_may_lag = options.election.has_value()}) {
   Timers& timers = *this;
   if (core_options_.dry_run) {
     shadow_.emplace(shim_.parts(), timers);

@@ -9,9 +9,6 @@ namespace berth::k8shim {
 namespace {
 
 constexpr absl::Duration kTimeout = absl::Seconds(15);
-constexpr int kNotFound = 404;
-constexpr int kConflict = 409;
-constexpr int kTooManyRequests = 429;
 
 // Admission comes before storage, so such a request has had no effect, whichever code the webhook chose.
 bool StoppedByWebhook(const ApiResult& result) {
@@ -21,7 +18,7 @@ bool StoppedByWebhook(const ApiResult& result) {
 }
 
 bool NotTried(const ApiResult& result) {
-  return result.outcome == ApiResult::Outcome::kNotSent || result.code == kTooManyRequests;
+  return result.outcome == ApiResult::Outcome::kNotSent || result.code == http::kTooManyRequests;
 }
 
 // A group's name may hold any separator. Empty for no groups.
@@ -57,12 +54,11 @@ ApiRequest BindRequest(const Pod& pod, const Placement& placement) {
 }
 
 BindOutcome ClassifyBind(const ApiResult& result) {
-  constexpr int kRequestTimeout = 408;
   if (result.ok()) return BindOutcome::kBound;
   if (StoppedByWebhook(result)) return BindOutcome::kRefused;
   if (NotTried(result)) return BindOutcome::kNotTried;
-  if (result.MayHaveCommitted() || result.code == kRequestTimeout) return BindOutcome::kAmbiguous;
-  return result.code == kConflict ? BindOutcome::kConflict : BindOutcome::kRefused;
+  if (result.MayHaveCommitted() || result.code == http::kRequestTimeout) return BindOutcome::kAmbiguous;
+  return result.code == http::kConflict ? BindOutcome::kConflict : BindOutcome::kRefused;
 }
 
 ApiRequest ReadRequest(const Pod& pod) {
@@ -70,7 +66,7 @@ ApiRequest ReadRequest(const Pod& pod) {
 }
 
 ReadOutcome ClassifyRead(const ApiResult& result, const Placement& placement) {
-  if (result.code == kNotFound) return ReadOutcome::kUnbindable;
+  if (result.code == http::kNotFound) return ReadOutcome::kUnbindable;
   if (!result.ok()) {
     return NotTried(result) || result.MayHaveCommitted() ? ReadOutcome::kNoAnswer : ReadOutcome::kNotShown;
   }

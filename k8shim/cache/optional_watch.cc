@@ -8,7 +8,6 @@ namespace berth::k8shim {
 namespace {
 
 constexpr absl::Duration kLongestRetry = absl::Seconds(5);
-constexpr int kNotFound = 404;
 
 }  // namespace
 
@@ -20,8 +19,10 @@ OptionalWatch::OptionalWatch(EventLoop& loop, ApiClient& api, Subscription subsc
                                   {.path = subscription_.path,
                                    .field_selector = subscription_.field_selector,
                                    .label_selector = subscription_.label_selector,
+                                   .first_list_may_lag = subscription_.first_list_may_lag,
                                    .longest_retry = kLongestRetry,
-                                   .optional = true},
+                                   .optional = true,
+                                   .schema = subscription_.schema},
                                   *this)) {}
 
 void OptionalWatch::OnListEnd() {
@@ -43,7 +44,7 @@ void OptionalWatch::OnObject(const simdjson::dom::element& object) {
 void OptionalWatch::OnDeleted(const simdjson::dom::element& object) { Remove(ReadId(Json(object)["metadata"])); }
 
 void OptionalWatch::OnFailure(const ApiResult& result) {
-  if (result.code == kNotFound) {
+  if (result.code == http::kNotFound) {
     unlisted_ = kept_;
     RemoveUnlisted();
   }

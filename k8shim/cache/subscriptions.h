@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "k8shim/client/wire_schema.h"
 #include "k8shim/translate/json.h"
 
 namespace berth::k8shim {
@@ -15,6 +16,9 @@ struct Subscription {
   std::string path;  // From ApiPath.
   std::string field_selector;
   std::string label_selector;
+  // As in ReflectorOptions.
+  bool first_list_may_lag = false;
+  wire::Schema schema;
   // The first snapshot waits until it has been listed, or has failed to be.
   bool awaited = true;
   // For each object that is listed or changes. Returns whether it is kept; if not, it counts as removed.

@@ -13,15 +13,20 @@
 
 namespace berth::k8shim {
 
+struct PodReading {
+  bool movable = true;              // Otherwise no pod is offered to the core for moving.
+  bool first_list_may_lag = false;  // Only for a shim that will catch up before it acts.
+};
+
 // Keeps a cache and the storage filled from the API server. A list reaches the cache whole, after its last page. Use it
 // only on the loop's thread; what it is given must outlive it.
 class Watches {
  public:
   // `on_behind` hears whether the cache is known to lack news of pods or nodes, which it does at first, during a list,
   // and from a failure until its watch has caught up. Of the other kinds only the first list is awaited. ConfigMaps
-  // are read in `config_namespace`. Without `movable_pods`, no pod is offered to the core for moving.
+  // are read in `config_namespace`.
   Watches(EventLoop& loop, ApiClient& api, Cache& cache, Storage& storage, std::vector<std::string> scheduler_names,
-          const std::string& config_namespace, std::function<void(bool)> on_behind, bool movable_pods = true);
+          const std::string& config_namespace, std::function<void(bool)> on_behind, PodReading pods = {});
   ~Watches();
   Watches(const Watches&) = delete;
   Watches& operator=(const Watches&) = delete;

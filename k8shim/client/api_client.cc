@@ -13,14 +13,13 @@ namespace berth {
 namespace {
 
 // Whenever a socket is readable, libcurl visits every request on it. Fewer to a connection would cost more in
-// handshakes and wake-ups than that saves.
-constexpr size_t kRequestsPerConnection = 32;
+// handshakes and system calls than that saves. The API server allows 100.
+constexpr size_t kRequestsPerConnection = 64;
 // Beyond this many, requests share the connections more densely.
 constexpr size_t kMaxSharedConnections = 32;
 // A connection that has been idle for long may have been dropped by a firewall without a word.
 constexpr absl::Duration kLongestIdle = absl::Seconds(60);
 constexpr absl::Duration kSweepInterval = absl::Seconds(5);
-constexpr int kUnauthorized = 401;
 
 class PooledClient final : public ApiClient, private Connection::Listener {
  public:
@@ -64,12 +63,16 @@ class PooledClient final : public ApiClient, private Connection::Listener {
     Call(EventLoop& event_loop, bool is_stream) : loop(event_loop), awaited(is_stream ? 0 : 1), deadline(event_loop) {
       loop.CountAwaited(awaited);
     }
-    ~Call() { loop.CountAwaited(-awaited); }
+    ~Call() {
+      loop.CountAwaited(-awaited);
+      if (awaited > 0) loop.NoteAnswerTime(EventLoop::Now() - start);
+    }
     Call(const Call&) = delete;
     Call& operator=(const Call&) = delete;
 
     EventLoop& loop;
     int awaited;
+    absl::Duration start = EventLoop::Now();
     ApiRequest request;
     Data data;
     Done done;
@@ -175,7 +178,7 @@ class PooledClient final : public ApiClient, private Connection::Listener {
     call->lane = nullptr;
     // A certificate and its key may have been read half-way through their rotation.
     if (result.outcome == ApiResult::Outcome::kNotSent && !config_.user.key_file.empty()) credentials_.DoubtFiles();
-    if (result.code == kUnauthorized && !call->refusal) {
+    if (result.code == http::kUnauthorized && !call->refusal) {
       call->refusal = std::move(result);
       credentials_.Refused(call->credentials);
       Dispatch(id, credentials_.Get());

@@ -31,6 +31,22 @@ struct ApiRequest {
   bool prefers_protobuf = false;
 };
 
+// The values of ApiResult::code that callers tell apart.
+namespace http {
+inline constexpr int kOk = 200;
+inline constexpr int kBadRequest = 400;
+inline constexpr int kUnauthorized = 401;
+inline constexpr int kForbidden = 403;
+inline constexpr int kNotFound = 404;
+inline constexpr int kRequestTimeout = 408;
+inline constexpr int kConflict = 409;
+inline constexpr int kGone = 410;
+inline constexpr int kTooLarge = 413;
+inline constexpr int kInvalid = 422;
+inline constexpr int kTooManyRequests = 429;
+inline constexpr int kServerError = 500;
+}  // namespace http
+
 struct ApiResult {
   enum class Outcome : uint8_t {
     kAnswered,  // The server sent `code`.
@@ -48,7 +64,7 @@ struct ApiResult {
 
   [[nodiscard]] bool ok() const { return code >= 200 && code < 300; }
   // Whether a write that is not ok() may have taken effect all the same.
-  [[nodiscard]] bool MayHaveCommitted() const { return outcome == Outcome::kNoAnswer || code >= 500; }
+  [[nodiscard]] bool MayHaveCommitted() const { return outcome == Outcome::kNoAnswer || code >= http::kServerError; }
   // For people: "409 Conflict: pod x is already assigned to node y", "no answer: Connection reset by peer".
   [[nodiscard]] std::string ToString() const;
 };

@@ -1,11 +1,23 @@
 #include "k8shim/client/connection.h"
 
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "common/check.h"
 
 namespace berth {
+namespace {
+
+// While it is corked, a socket gathers what is written. Failure only costs packets.
+void SetCorked(curl_socket_t fd, bool corked) {
+  const int value = corked ? 1 : 0;
+  setsockopt(fd, IPPROTO_TCP, TCP_CORK, &value, sizeof value);
+}
+
+}  // namespace
 
 Connection::Connection(EventLoop& loop, const Endpoint& endpoint, std::shared_ptr<const Credentials> identity,
                        Listener& listener)
@@ -41,6 +53,7 @@ void Connection::Start(uint64_t id, const ApiRequest& request, const std::string
     stream_announced_ = false;
   }
   authorization_ = authorization;
+  has_unsent_ = true;
   if (spare_.empty()) spare_.push_back(std::make_unique<CurlTransfer>(endpoint_, *identity_));
   CurlTransfer& transfer = *(active_[id] = std::move(spare_.back()));
   spare_.pop_back();
@@ -67,8 +80,10 @@ int Connection::OnSocketChange(CURL* /*handle*/, curl_socket_t fd, int what, voi
   auto* connection = static_cast<Connection*>(self);
   if (what == CURL_POLL_REMOVE) {
     connection->loop_.Unwatch(fd);
+    if (connection->socket_ == fd) connection->socket_ = CURL_SOCKET_BAD;
     return 0;
   }
+  connection->socket_ = fd;
   const EventLoop::Readiness wanted = {.read = (what & CURL_POLL_IN) != 0, .write = (what & CURL_POLL_OUT) != 0};
   connection->loop_.Watch(fd, wanted, [connection, fd](EventLoop::Readiness ready) {
     connection->Drive(fd, (ready.read ? CURL_CSELECT_IN : 0) | (ready.write ? CURL_CSELECT_OUT : 0));
@@ -89,7 +104,11 @@ int Connection::OnTimeoutChange(CURLM* /*multi*/, long milliseconds, void* self)
 
 void Connection::Drive(curl_socket_t fd, int events) {
   int count = 0;
+  // libcurl writes the headers and the body of each request apart.
+  const curl_socket_t corked = std::exchange(has_unsent_, false) ? socket_ : CURL_SOCKET_BAD;
+  if (corked != CURL_SOCKET_BAD) SetCorked(corked, true);
   curl_multi_socket_action(multi_, fd, events, &count);
+  if (corked != CURL_SOCKET_BAD) SetCorked(corked, false);
 
   // All that happened is gathered first, since the listener may change any of it.
   const uint64_t stream = stream_;

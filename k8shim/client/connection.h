@@ -66,6 +66,8 @@ class Connection {
   std::vector<std::unique_ptr<CurlTransfer>> spare_;
   uint64_t stream_ = 0;  // The request that is a stream, if any: at most one is.
   bool stream_announced_ = false;
+  bool has_unsent_ = false;
+  curl_socket_t socket_ = CURL_SOCKET_BAD;  // The latest that libcurl waits for.
 
   ApiRequest probe_;
   std::string authorization_;  // The latest, for the probe.

@@ -16,9 +16,8 @@ namespace {
 
 constexpr absl::Duration kLongestSleep = absl::Hours(1);
 constexpr int kEventsPerTurn = 128;
-// A delay in proportion to the answers awaited leaves room for 8,000 of them a second, however few are in flight.
-constexpr int kAwaitedPerMillisecondOfDelay = 8;
-constexpr int kLongestDelayMilliseconds = 8;
+constexpr int kLongestGatheringMilliseconds = 16;
+constexpr double kAnswersAveraged = 32;
 
 }  // namespace
 
@@ -79,6 +78,16 @@ void EventLoop::Unwatch(int fd) {
   if (watched_.erase(fd) > 0) epoll_ctl(epoll_fd_, EPOLL_CTL_DEL, fd, nullptr);
 }
 
+void EventLoop::NoteAnswerTime(absl::Duration time) {
+  answer_milliseconds_ += (absl::ToDoubleMilliseconds(time) - answer_milliseconds_) / kAnswersAveraged;
+}
+
+// A fast server is hardly waited for, and neither are a few slow requests.
+int EventLoop::GatheringMilliseconds() const {
+  return std::min(static_cast<int>(std::min<double>(answer_milliseconds_, awaited_) / 4),
+                  kLongestGatheringMilliseconds);
+}
+
 void EventLoop::Wake() const { eventfd_write(wake_fd_, 1); }
 
 absl::Duration EventLoop::Patience() {
@@ -92,7 +101,7 @@ void EventLoop::HandleIo(absl::Duration patience) {
   std::array<epoll_event, kEventsPerTurn> events;
   const auto wait = [&](int timeout) { return epoll_wait(epoll_fd_, events.data(), kEventsPerTurn, timeout); };
   const auto milliseconds = static_cast<int>(absl::ToInt64Milliseconds(absl::Ceil(patience, absl::Milliseconds(1))));
-  const int delay = std::min({awaited_ / kAwaitedPerMillisecondOfDelay, kLongestDelayMilliseconds, milliseconds});
+  const int delay = std::min(GatheringMilliseconds(), milliseconds);
   int count = wait(delay > 0 ? 0 : milliseconds);
   if (count == 0 && delay > 0) {
     pollfd wake = {.fd = wake_fd_, .events = POLLIN};

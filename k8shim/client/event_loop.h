@@ -51,12 +51,15 @@ class EventLoop {
   void Watch(int fd, Readiness wanted, std::function<void(Readiness)> ready);
   void Unwatch(int fd);
 
-  // Changes the count of answers on their way. While there are many, an idle loop lets a few milliseconds' worth gather
+  // Changes the count of answers on their way. While there are many, an idle loop lets about a quarter of them gather
   // before it reads them, since waking for each costs as much as handling it. Tasks and timers are not delayed.
   void CountAwaited(int change) { awaited_ += change; }
+  // Tells it how long one took.
+  void NoteAnswerTime(absl::Duration time);
 
  private:
   void Wake() const;
+  [[nodiscard]] int GatheringMilliseconds() const;
   void HandleIo(absl::Duration patience);
   void RunDueTimers();
   // False if the loop should stop.
@@ -66,6 +69,7 @@ class EventLoop {
   int epoll_fd_;
   int wake_fd_;
   int awaited_ = 0;
+  double answer_milliseconds_ = 0;  // A moving average.
   absl::flat_hash_map<int, std::function<void(Readiness)>> watched_;
 
   TimerId last_timer_ = 0;

@@ -30,15 +30,9 @@ constexpr absl::Duration kRepeatWarningAfter = absl::Minutes(1);
 constexpr size_t kMaxJsonDepth = 10'100;
 constexpr size_t kFirstParserBytes = size_t{16} << 10;
 
-constexpr int kBadRequest = 400;
-constexpr int kForbidden = 403;
-constexpr int kNotFound = 404;
-constexpr int kGone = 410;
-constexpr int kServerError = 500;
-
 // Whether the server cannot go on from our resource version or continue token.
 bool LostOurPlace(const ApiResult& result) {
-  return result.code == kGone || result.code == kBadRequest || result.code == kNotFound ||
+  return result.code == http::kGone || result.code == http::kBadRequest || result.code == http::kNotFound ||
          std::ranges::find(result.causes, "ResourceVersionTooLarge") != result.causes.end();
 }
 
@@ -99,6 +93,8 @@ class ListAndWatch final : public Reflector {
   void ListPage() {
     ApiRequest request = Request(kListTimeout);
     request.query.emplace_back("limit", absl::StrCat(options_.page_size));
+    // Only once: the server's cache sends no pages, and its one answer may take too long.
+    if (std::exchange(may_lag_, false)) request.query.emplace_back("resourceVersion", "0");
     if (!continue_token_.empty()) request.query.emplace_back("continue", continue_token_);
     const auto page =
         std::make_shared<AnswerReader>(AnswerReader::Body::kList, options_.schema, options_.max_object_bytes,
@@ -181,9 +177,9 @@ class ListAndWatch final : public Reflector {
     }
     if (type == "ERROR") {
       int64_t code = 0;
-      const bool plausible = object["code"].get(code) == SUCCESS && code >= kBadRequest && code < 600;
+      const bool plausible = object["code"].get(code) == SUCCESS && code >= http::kBadRequest && code < 600;
       ApiResult error = {.outcome = ApiResult::Outcome::kAnswered,
-                         .code = plausible ? static_cast<int>(code) : kServerError};
+                         .code = plausible ? static_cast<int>(code) : http::kServerError};
       ReadStatus(object, error);
       watch_error_ = std::move(error);
       return;
@@ -226,14 +222,14 @@ class ListAndWatch final : public Reflector {
   // Expiry is routine. Any other failure is a warning when it starts, and now and then while it lasts, except that a
   // kind of object may well be absent for good.
   void Report(int code) {
-    if (code == kGone) {
+    if (code == http::kGone) {
       LogInfo("%s; listing it again", problem_);
       return;
     }
     const absl::Duration now = EventLoop::Now();
-    const bool expected = options_.optional && (code == kNotFound || code == kForbidden);
-    const bool warn =
-        !warned_ || code != warned_code_ || (code != kNotFound && !expected && now - warned_at_ > kRepeatWarningAfter);
+    const bool expected = options_.optional && (code == http::kNotFound || code == http::kForbidden);
+    const bool warn = !warned_ || code != warned_code_ ||
+                      (code != http::kNotFound && !expected && now - warned_at_ > kRepeatWarningAfter);
     Log(!warn ? LogLevel::kDebug : expected ? LogLevel::kInfo : LogLevel::kWarning, "%s; retrying", problem_);
     if (!warn) return;
     warned_ = true;
@@ -273,6 +269,7 @@ class ListAndWatch final : public Reflector {
   ApiClient::RequestId request_ = 0;
   std::string version_;  // Where to watch from. Empty while a list is needed.
   std::string continue_token_;
+  bool may_lag_ = options_.first_list_may_lag;
   bool synced_ = false;
 
   absl::Duration watch_opened_;

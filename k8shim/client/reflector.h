@@ -41,7 +41,9 @@ struct ReflectorOptions {
   std::string path;  // The collection: ApiPath({"api", "v1", "pods"}).
   std::string field_selector;
   std::string label_selector;
-  int page_size = 500;
+  int page_size = 5000;
+  // Lets the server answer from its cache, which may be old. Otherwise it may have to decode every object from etcd.
+  bool first_list_may_lag = false;
   // An object that is larger, or is not valid JSON, is logged and skipped. etcd stores at most 1.5 MiB by default.
   size_t max_object_bytes = size_t{16} << 20;
   absl::Duration watch_timeout = absl::Minutes(5);  // Each watch asks for between this and twice this.

@@ -41,9 +41,9 @@ std::string Status(int code, const std::string& cause = "") {
 }
 
 auto FirstPage() {
-  return AllOf(HasSubstr("limit=500"), Not(HasSubstr("continue=")), Not(HasSubstr("resourceVersion")));
+  return AllOf(HasSubstr("limit=5000"), Not(HasSubstr("continue=")), Not(HasSubstr("resourceVersion")));
 }
-auto PageAt(const std::string& token) { return HasSubstr("limit=500&continue=" + token + "&"); }
+auto PageAt(const std::string& token) { return HasSubstr("limit=5000&continue=" + token + "&"); }
 auto WatchFrom(int version) {
   return HasSubstr(absl::StrCat("watch=true&allowWatchBookmarks=true&resourceVersion=", version, "&timeoutSeconds="));
 }
@@ -105,6 +105,15 @@ class ReflectorTest : public testing::Test, public ObjectConsumer {
   std::vector<std::string> heard_;
   absl::Duration failed_at_;
 };
+
+TEST_F(ReflectorTest, AcceptsAnOldListOnlyAtTheFirstTry) {
+  options_.first_list_may_lag = true;
+  EXPECT_EQ(Play({Page(3, {Object("a")}, "t"), Page(3, {}), Server::Answer(410, Status(410)), Page(9, {})}),
+            "[ +a ] !410 [ ]");
+  EXPECT_THAT(server_.requests(),
+              ElementsAre(HasSubstr("&resourceVersion=0&"), AllOf(PageAt("t"), Not(HasSubstr("resourceVersion"))),
+                          WatchFrom(3), FirstPage(), WatchFrom(9)));
+}
 
 TEST_F(ReflectorTest, ListsEveryPageThenWatchesFromTheLatestVersion) {
   options_.field_selector = "a!=b";

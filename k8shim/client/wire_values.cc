@@ -38,15 +38,16 @@ std::optional<Head> TakeHead(absl::string_view& bytes) {
   return head;
 }
 
-std::optional<Value> TakeValue(absl::string_view& bytes) {
-  const std::optional<Head> head = TakeHead(bytes);
-  if (!head || head->length > bytes.size()) return std::nullopt;
-  const Value value{head->number, head->integer, bytes.substr(0, head->length)};
-  bytes.remove_prefix(head->length);
-  return value;
+// This runs for every field of every pod. Flattened, and on a copy, it works in registers.
+[[gnu::flatten]] std::optional<Value> TakeValue(absl::string_view& bytes) {
+  absl::string_view rest = bytes;
+  const std::optional<Head> head = TakeHead(rest);
+  if (!head || head->length > rest.size()) return std::nullopt;
+  bytes = rest.substr(head->length);
+  return Value{head->number, head->integer, rest.substr(0, head->length)};
 }
 
-Value FindValue(absl::string_view message, uint32_t number) {
+[[gnu::flatten]] Value FindValue(absl::string_view message, uint32_t number) {
   while (const std::optional<Value> value = TakeValue(message)) {
     if (value->number == number) return *value;
   }

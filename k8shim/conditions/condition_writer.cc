@@ -124,7 +124,7 @@ void ConditionWriter::Write(const Turn& turn, const Entry& entry) {
 }
 
 void ConditionWriter::RetryLater(const Turn& turn, Entry& entry, const ApiResult& result) {
-  const bool pod_has_changed = result.code == 404 || result.code == 409;
+  const bool pod_has_changed = result.code == http::kNotFound || result.code == http::kConflict;
   if (!pod_has_changed) {
     Log(warnings_.LevelAt(timers_.Now()), "cannot tell pods why they wait, trying again: %s", result.ToString());
   }

@@ -65,7 +65,7 @@ void LastAccepted::OnResult(const ApiResult& result) {
     return;
   }
   // A conflict only means that the watch has yet to show the ConfigMap.
-  if (result.code != 409 && !std::exchange(warned_, true)) {
+  if (result.code != http::kConflict && !std::exchange(warned_, true)) {
     LogWarning("cannot write ConfigMap %s/%s, trying again: %s", space_, kLastAcceptedConfigMap, result.ToString());
   }
   timers_.After(backoff_.Next(result.retry_after), [this] {

@@ -16,8 +16,6 @@ constexpr int kRenewalsPerDuration = 5;
 constexpr double kWritableShare = 2.0 / 3;
 // A term's start is its epoch in the core, to which each stream adds a nanosecond.
 constexpr absl::Duration kLeastTermGap = absl::Milliseconds(100);
-constexpr int kNotFound = 404;
-constexpr int kConflict = 409;
 
 }  // namespace
 
@@ -79,7 +77,7 @@ void Elector::Read() {
 
 void Elector::OnRead(const ApiResult& result) {
   std::optional<Lease> lease = ReadLease(result);
-  if (result.code == kNotFound) {
+  if (result.code == http::kNotFound) {
     // Its holder may not know yet, so it counts until it would have expired.
     lease = seen_.value_or(Lease{.transitions = -1});
     lease->uid = lease->version = "";
@@ -183,7 +181,7 @@ void Elector::Write(const Lease& lease) {
 }
 
 void Elector::Fail(const char* action, const ApiResult& result) {
-  if (result.code == kConflict) {
+  if (result.code == http::kConflict) {
     read_again_ = true;
   } else {
     failure_ = absl::StrCat("cannot ", action, " the Lease ", options_.lease.ToString(), ": ", result.ToString());

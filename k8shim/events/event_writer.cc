@@ -9,8 +9,9 @@ namespace {
 
 constexpr int kMaxInFlight = 16;
 constexpr size_t kMaxPosted = 10'000;
-// Also the shortest wait for the rate limit, since waking for each write would cost more than the write.
 constexpr absl::Duration kYieldFor = absl::Milliseconds(100);
+// At the rate limit, events go in bursts, since waking for a write costs more than the write.
+constexpr absl::Duration kBetweenBursts = absl::Milliseconds(500);
 
 }  // namespace
 
@@ -73,7 +74,7 @@ void EventWriter::Pump() {
   while (!turns_.empty() && in_flight_ < kMaxInFlight) {
     const absl::Duration delay = rate_.Delay(timers_.Now());
     if (must_yield_() || delay > absl::ZeroDuration()) {
-      SchedulePump(std::max(kYieldFor, delay));
+      SchedulePump(delay > absl::ZeroDuration() ? std::max(kBetweenBursts, delay) : kYieldFor);
       return;
     }
     pumping_ = true;

@@ -6,10 +6,6 @@
 namespace berth::k8shim {
 namespace {
 
-constexpr int kNotFound = 404;
-constexpr int kConflict = 409;
-constexpr int kTooManyRequests = 429;
-
 Event WaitingEvent(const Pod& pod, const Condition& cause) {
   return {.kind = "Pod",
           .space = pod.space,
@@ -22,7 +18,7 @@ Event WaitingEvent(const Pod& pod, const Condition& cause) {
 }
 
 bool MayPass(const ApiResult& failure) {
-  return failure.outcome == ApiResult::Outcome::kNotSent || failure.code == kTooManyRequests ||
+  return failure.outcome == ApiResult::Outcome::kNotSent || failure.code == http::kTooManyRequests ||
          failure.MayHaveCommitted();
 }
 
@@ -109,10 +105,10 @@ void WaitingEvents::Write(Table::value_type& entry) {
 }
 
 void WaitingEvents::OnResult(Series& series, uint32_t count, const ApiResult& result) {
-  if (series.exists && result.code == kNotFound) {
+  if (series.exists && result.code == http::kNotFound) {
     // Events expire, by default after an hour.
     series.exists = false;
-  } else if (!series.exists && result.code == kConflict) {
+  } else if (!series.exists && result.code == http::kConflict) {
     // An earlier try has committed after all.
     series.exists = true;
     series.told = std::max(series.told, 1U);

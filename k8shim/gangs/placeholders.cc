@@ -6,12 +6,7 @@
 #include "k8shim/translate/placeholder.h"
 
 namespace berth::k8shim {
-namespace {
-
-constexpr int kNotFound = 404;
-constexpr int kConflict = 409;
-
-}  // namespace
+namespace {}  // namespace
 
 Placeholders::Placeholders(const Cache& cache, Gangs& gangs, TaskGroupDialect& dialect, Lane& lane, Timers& timers)
     : cache_(cache),
@@ -69,7 +64,7 @@ std::optional<KeyedWriter::Write> Placeholders::Compose(const std::string& uid) 
     return std::nullopt;
   }
   return KeyedWriter::Write{DeleteStandInRequest(pod->space, pod->name, uid), [](const ApiResult& result) {
-                              return result.ok() || result.code == kNotFound || result.code == kConflict;
+                              return result.ok() || result.code == http::kNotFound || result.code == http::kConflict;
                             }};
 }
 

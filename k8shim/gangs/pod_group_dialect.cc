@@ -11,9 +11,6 @@
 namespace berth::k8shim {
 namespace {
 
-constexpr int kForbidden = 403;
-constexpr int kNotFound = 404;
-
 // How many members the group has, or was counted on to have when its gang got under way.
 size_t MembersOf(const Gang& gang, const std::string& name) {
   const auto group = gang.groups.find(name);
@@ -122,10 +119,10 @@ void PodGroupDialect::Remove(const std::string& space_and_name) {
 }
 
 void PodGroupDialect::OnListed(int code, const std::string& problem) {
-  const char* why = problem.empty()      ? ""
-                    : code == kNotFound  ? "does not exist, nor does its CRD"
-                    : code == kForbidden ? "cannot be read, as berth-k8shim may not list PodGroups"
-                                         : "cannot be read now";
+  const char* why = problem.empty()            ? ""
+                    : code == http::kNotFound  ? "does not exist, nor does its CRD"
+                    : code == http::kForbidden ? "cannot be read, as berth-k8shim may not list PodGroups"
+                                               : "cannot be read now";
   if (std::exchange(why_unread_, why) == why) return;
   for (const auto& [id, gang] : gangs_.all()) {
     if (gang.dialect == this) gangs_.Review(id);

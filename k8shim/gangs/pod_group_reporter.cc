@@ -7,7 +7,6 @@ namespace berth::k8shim {
 namespace {
 
 constexpr absl::Duration kGatherFor = absl::Seconds(1);
-constexpr int kNotFound = 404;
 
 // A PodGroup's pods, counted.
 struct Census {
@@ -115,7 +114,8 @@ std::optional<KeyedWriter::Write> PodGroupReporter::Compose(const std::string& i
         if (result.ok() && (subresource || ReadPodGroupStatus(JsonDocument(result.body).root()["status"]) == status))
           return true;
         // The one way is not found if the CRD lacks the subresource, and the other is ignored if it has it.
-        if (kind_ == PodGroupKind::kVolcano && (result.ok() || result.code == kNotFound)) subresource_ = !subresource;
+        if (kind_ == PodGroupKind::kVolcano && (result.ok() || result.code == http::kNotFound))
+          subresource_ = !subresource;
         return false;
       }};
 }

@@ -11,9 +11,6 @@
 namespace berth::k8shim {
 namespace {
 
-constexpr int kNotFound = 404;
-constexpr int kConflict = 409;
-
 // The same after a restart, which thus keeps the pods.
 std::string StandInId(const Gang& gang, const std::string& group, uint32_t index) {
   return absl::StrCat(gang.space, "/stand-in-", absl::Hex(StableHash(absl::StrCat(gang.id, "\n", group))), "-", index);
@@ -21,7 +18,7 @@ std::string StandInId(const Gang& gang, const std::string& group, uint32_t index
 
 // The watch will show what has become of the pod.
 bool IsDoneOrOutdated(const ApiResult& result) {
-  return result.ok() || result.code == kNotFound || result.code == kConflict;
+  return result.ok() || result.code == http::kNotFound || result.code == http::kConflict;
 }
 
 }  // namespace

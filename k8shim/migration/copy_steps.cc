@@ -29,7 +29,7 @@ void InspectNamesake(Move& move) {
   move.Send(GetPodRequest(move.record().space, move.status().target.name), [&move](const ApiResult& result) {
     Move::Progress& progress = move.progress();
     progress.name_taken = false;
-    if (!result.ok()) return result.code == kNotFound;
+    if (!result.ok()) return result.code == http::kNotFound;
     const JsonDocument pod(result.body);
     const Json metadata = pod.root()["metadata"];
     const absl::string_view phase = pod.root()["status"]["phase"].Text();
@@ -63,7 +63,7 @@ void CreateCopy(Move& move) {
       if (result.ok()) {
         move.progress().problem.clear();
         move.progress().next_creation_time = move.now() + kWatchLag;
-      } else if (result.code == kConflict) {
+      } else if (result.code == http::kConflict) {
         move.progress().name_taken = true;
       } else {
         move.progress().problem = CannotCreate(result);
@@ -189,11 +189,12 @@ void RehearseCopy(Move& move) {
   request.query.emplace_back("dryRun", "All");
   move.Send(std::move(request), [&move](const ApiResult& result) {
     // The source still counts against a quota, so such a refusal proves nothing.
-    const bool over_quota = result.code == kForbidden && result.message.find("exceeded quota") != std::string::npos;
+    const bool over_quota =
+        result.code == http::kForbidden && result.message.find("exceeded quota") != std::string::npos;
     move.progress().rehearsed = result.ok() || over_quota;
     if (move.progress().rehearsed) return true;
     move.progress().problem = CannotCreate(result);
-    if (IsMalformed(result) || result.code == kForbidden) move.progress().failure = move.progress().problem;
+    if (IsMalformed(result) || result.code == http::kForbidden) move.progress().failure = move.progress().problem;
     return false;
   });
 }

@@ -20,9 +20,7 @@ constexpr absl::Duration kCallTimeout = absl::Seconds(5);
 constexpr absl::Duration kStartOverAfter = absl::Seconds(1);
 // So that a call which uses up the pause ends after its bound, by either clock.
 constexpr absl::Duration kClockSlack = absl::Milliseconds(10);
-constexpr int kOk = 200;
 constexpr int kStillWorking = 202;
-constexpr int kFirstServerError = 500;
 constexpr size_t kMaxMarkBytes = 1024;
 
 bool CanBeCalled(const PodPtr& pod) { return Runs(pod) && pod->copy != nullptr; }
@@ -45,7 +43,7 @@ void CallPod(Move& move, const Pod& pod, absl::string_view verb, absl::Duration 
              .timeout = timeout},
             [&move, done = std::move(done),
              call = absl::StrCat("The call \"", verb, "\" to pod ", pod.name)](const ApiResult& result) {
-              const bool understood = result.code == kOk || result.code == kStillWorking;
+              const bool understood = result.code == http::kOk || result.code == kStillWorking;
               move.progress().problem = understood ? "" : absl::StrCat(call, " failed: ", result.ToString());
               return done(result);
             });
@@ -89,13 +87,13 @@ void FinishCopy(Move& move, absl::Duration timeout) {
   };
   if (move.progress().mark) {
     CallPod(move, *move.FindTarget(), "finish", timeout, [&move, on_failure](const ApiResult& result) {
-      move.progress().caught_up = result.code == kOk;
+      move.progress().caught_up = result.code == http::kOk;
       return move.progress().caught_up || on_failure(result);
     });
     return;
   }
   CallPod(move, *move.FindSource(), "pause", timeout, [&move, on_failure](const ApiResult& result) {
-    if (result.code != kOk) return on_failure(result);
+    if (result.code != http::kOk) return on_failure(result);
     std::string mark = JsonDocument(result.body).root()["mark"].String();
     if (mark.size() <= kMaxMarkBytes) {
       move.progress().mark = std::move(mark);
@@ -108,8 +106,8 @@ void FinishCopy(Move& move, absl::Duration timeout) {
 
 void CallResume(Move& move, const Pod& source, bool retry) {
   CallPod(move, source, "resume", kCallTimeout, [&move, retry](const ApiResult& result) {
-    if (result.code == kOk && !move.memory().pause_end) move.memory().pause_end = move.now();
-    move.progress().resumed = result.code == kOk || !retry;
+    if (result.code == http::kOk && !move.memory().pause_end) move.memory().pause_end = move.now();
+    move.progress().resumed = result.code == http::kOk || !retry;
     return move.progress().resumed;
   });
 }
@@ -191,8 +189,8 @@ void CopyState(Move& move) {
   if (move.NoteProblem() || FetchSecretIfUnknown(move)) return;
   if (!progress.caught_up) {
     CallPod(move, *move.FindTarget(), "copy", kCallTimeout, [&move](const ApiResult& result) {
-      move.progress().caught_up = result.code == kOk;
-      if (result.code > kStillWorking && result.code < kFirstServerError)
+      move.progress().caught_up = result.code == http::kOk;
+      if (result.code > kStillWorking && result.code < http::kServerError)
         move.progress().failure = move.progress().problem;
       return move.progress().caught_up;
     });
@@ -249,9 +247,9 @@ void SwitchOver(Move& move) {
     return;
   } else if (!progress.activated) {
     CallPod(move, *target, "activate", kCallTimeout, [&move](const ApiResult& result) {
-      move.progress().activated = result.code == kOk;
+      move.progress().activated = result.code == http::kOk;
       // It has lost what it copied.
-      if (result.code == kConflict) move.progress().failure = move.progress().problem;
+      if (result.code == http::kConflict) move.progress().failure = move.progress().problem;
       return move.progress().activated;
     });
   } else if (!progress.target_labelled) {

@@ -4,6 +4,7 @@
 
 #include "k8shim/client/api_message.h"
 #include "k8shim/translate/mobility.h"
+#include "k8shim/translate/schemas.h"
 #include "k8shim/volumes/read.h"
 
 namespace berth::k8shim::migration {
@@ -16,6 +17,9 @@ constexpr absl::Duration kGatherFor = absl::Milliseconds(250);
 
 Subscription Jobs::Subscribe() {
   return {.path = ApiPath({"apis", "batch", "v1", "jobs"}),
+          // A Job's failure policy cannot change, and the pods of one that is not known yet are merely not moved.
+          .first_list_may_lag = true,
+          .schema = JobSchema(),
           .set = std::bind_front(&Jobs::Set, this),
           .remove = std::bind_front(&Jobs::Remove, this)};
 }

@@ -135,13 +135,13 @@ void Move::Turn() {
 
 void Move::Create() {
   Transmit(CreateRecordRequest(record_), [this](const ApiResult& result) {
-    const bool hopeless = IsMalformed(result) || result.code == kForbidden || result.code == kNotFound;
+    const bool hopeless = IsMalformed(result) || result.code == http::kForbidden || result.code == http::kNotFound;
     if (result.ok() || (!hopeless && now() < first_seen_ + context_.settings.phase_timeout)) return OnWritten(result);
     Detach();
     Enter(Phase::kRefused,
           absl::StrCat("Berth would move this pod to node ", outlook().to, ", but cannot create its Migration: ",
-                       result.code == kNotFound ? "the CRD is not installed; apply deploy/crds/migrations.yaml."
-                                                : result.ToString()));
+                       result.code == http::kNotFound ? "the CRD is not installed; apply deploy/crds/migrations.yaml."
+                                                      : result.ToString()));
     return true;
   });
 }
@@ -152,11 +152,11 @@ void Move::Refresh() {
     if (record && (record_.uid.empty() || record->uid == record_.uid)) {
       unserved_since_.reset();
       OnStored(*std::move(record));
-    } else if (result.code == kNotFound && !absl::StrContains(result.message, record_.name)) {
+    } else if (result.code == http::kNotFound && !absl::StrContains(result.message, record_.name)) {
       if (!unserved_since_) unserved_since_ = context_.timers.Now();
       if (context_.timers.Now() < *unserved_since_ + kLongestUnserved) return false;
       Detach();
-    } else if (!result.ok() && result.code != kNotFound) {
+    } else if (!result.ok() && result.code != http::kNotFound) {
       return false;
     } else if (!record_.uid.empty()) {
       Detach();
@@ -174,7 +174,7 @@ bool Move::OnWritten(const ApiResult& result) {
     OnStored(*std::move(record));
     return true;
   }
-  if (result.code != kConflict && result.code != kNotFound) {
+  if (result.code != http::kConflict && result.code != http::kNotFound) {
     LogWarning("cannot write migration %s, trying again: %s", record_.key(), result.ToString());
   }
   stale_ = true;

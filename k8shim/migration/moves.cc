@@ -37,7 +37,7 @@ Subscription Moves::Subscribe(std::function<void()> on_available) {
             if (problem.empty()) {
               unavailable_because_.clear();
               on_available();
-            } else if (code == kNotFound) {
+            } else if (code == http::kNotFound) {
               // A move's first write tells whether the CRD has been installed since.
               unavailable_because_.clear();
             } else if (!unavailable_because_.empty()) {

@@ -13,14 +13,10 @@ namespace berth::k8shim::migration {
 // After a write has had no answer for this long, the API server has given it up.
 inline constexpr absl::Duration kWriteTimeout = absl::Seconds(15);
 
-inline constexpr int kBadRequest = 400;
-inline constexpr int kForbidden = 403;
-inline constexpr int kNotFound = 404;
-inline constexpr int kConflict = 409;
-inline constexpr int kInvalid = 422;
-
 // Whether the API server finds fault with the object itself, so that trying again would not help.
-inline bool IsMalformed(const ApiResult& result) { return result.code == kBadRequest || result.code == kInvalid; }
+inline bool IsMalformed(const ApiResult& result) {
+  return result.code == http::kBadRequest || result.code == http::kInvalid;
+}
 
 std::string MigrationsPath();
 ApiRequest CreateRecordRequest(const Record& record);

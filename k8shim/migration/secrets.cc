@@ -71,7 +71,7 @@ std::optional<KeyedWriter::Write> Secrets::Compose(const std::string& pod_uid) {
   const std::optional<Blueprint> blueprint = context_.FindBlueprint(*pod->mobility);
   if (!blueprint) return std::nullopt;
   return KeyedWriter::Write{CreateSecretRequest(*blueprint), [this, pod_uid](const ApiResult& result) {
-                              if (result.code != kConflict) return result.ok();
+                              if (result.code != http::kConflict) return result.ok();
                               context_.timers.After(kRecheckAfter, [this, pod_uid] {
                                 if (const PodPtr later = context_.cache.FindPod(pod_uid)) OnPodChanged(*later);
                               });

@@ -45,7 +45,7 @@ void Commit(Move& move, Status next) {
 void DeletePod(Move& move, const PodName& pod, bool force) {
   move.Send(DeletePodRequest(move.record().space, pod, force), [&move, name = pod.name](const ApiResult& result) {
     // A conflict means that the name is another pod's by now.
-    move.progress().deleted = result.ok() || result.code == kNotFound || result.code == kConflict;
+    move.progress().deleted = result.ok() || result.code == http::kNotFound || result.code == http::kConflict;
     if (!move.progress().deleted)
       move.progress().problem = absl::StrCat("Pod ", name, " cannot be deleted: ", result.ToString());
     return move.progress().deleted;

@@ -99,7 +99,7 @@ void Retire(Move& move) {
   } else if (!record.deleting &&
              (move.memory().expired || HasCome(move, move.status().phase_time + move.context().settings.retention))) {
     move.Send(DeleteRecordRequest(record), [&move](const ApiResult& result) {
-      if (result.ok() || result.code == kNotFound || result.code == kConflict) move.OnRemoved();
+      if (result.ok() || result.code == http::kNotFound || result.code == http::kConflict) move.OnRemoved();
       return result.ok();
     });
   }

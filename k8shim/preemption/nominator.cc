@@ -70,7 +70,7 @@ void Nominator::OnResult(const std::string& uid, const std::string& node, const 
     }
     return;
   }
-  if (result.code != 404) {
+  if (result.code != http::kNotFound) {
     Log(warnings_.LevelAt(timers_.Now()), "cannot store a preemptor's node, trying again: %s", result.ToString());
   }
   if (!entry.backoff) entry.backoff.emplace(kFirstRetry, kLongestRetry);

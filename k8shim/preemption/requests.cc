@@ -42,9 +42,12 @@ EvictionOutcome ClassifyEviction(const ApiResult& result) {
   if (absl::c_linear_search(result.causes, "DisruptionBudget")) return kOverBudget;
   // A webhook may choose any code.
   if (absl::StartsWith(result.message, "admission webhook \"")) return kRefused;
-  if (result.code == 404) return kGone;
+  if (result.code == http::kNotFound) return kGone;
   // After a 409 for another UID, the watch soon shows the victim gone. A 500 is what overlapping budgets get.
-  return result.code == 408 || result.code == 409 || result.code == 429 || result.code > 500 ? kTryAgain : kRefused;
+  return result.code == http::kRequestTimeout || result.code == http::kConflict ||
+                 result.code == http::kTooManyRequests || result.code > http::kServerError
+             ? kTryAgain
+             : kRefused;
 }
 
 }  // namespace berth::k8shim

@@ -19,8 +19,6 @@
 namespace berth::k8shim {
 namespace {
 
-using migration::kNotFound;
-
 constexpr absl::Duration kBetweenPasses = absl::Milliseconds(500);
 
 // Goes through the cluster's objects again and again, until a pass finds nothing to do.
@@ -45,7 +43,8 @@ class Sweeper {
     do {
       const ApiResult result =
           Call({.path = path, .query = {{"labelSelector", label}, {"limit", "500"}, {"continue", next}}});
-      if (!result.ok() && result.code != kNotFound) Object(absl::StrCat("cannot list ", path, ": ", result.ToString()));
+      if (!result.ok() && result.code != http::kNotFound)
+        Object(absl::StrCat("cannot list ", path, ": ", result.ToString()));
       const JsonDocument page(result.body);
       for (const Json item : page.root()["items"].Items()) take(item);
       next = page.root()["metadata"]["continue"].String();
@@ -56,7 +55,7 @@ class Sweeper {
     const ApiResult result = Call(std::move(request));
     if (result.ok()) {
       LogInfo("done: %s", task);
-    } else if (result.code != kNotFound) {
+    } else if (result.code != http::kNotFound) {
       Object(absl::StrCat("cannot ", task, ": ", result.ToString()));
     }
   }

@@ -38,7 +38,7 @@ class Store {
                                .set = std::bind_front(&Store::Set, this),
                                .remove = std::bind_front(&Store::Remove, this),
                                .listed = [this](int code, const std::string& problem) {
-                                 if (problem.empty() || code == kNotFound) SetAvailable(problem.empty());
+                                 if (problem.empty() || code == http::kNotFound) SetAvailable(problem.empty());
                                }});
   }
 
@@ -60,9 +60,6 @@ class Store {
   static constexpr absl::Duration kGather = absl::Milliseconds(250);
 
  private:
-  static constexpr int kNotFound = 404;
-  static constexpr int kInvalid = 422;
-
   bool Set(Json json) {
     std::optional<Object> object = options_.read(json);
     if (!object) return false;
@@ -91,8 +88,8 @@ class Store {
     if (!request) return std::nullopt;
     const auto settled = [this, key](const ApiResult& result) {
       // As for a name that no object may have. Trying again would not help.
-      if (result.code == kInvalid) LogWarning("cannot %s (%s): %s", options_.task, key, result.ToString());
-      return result.ok() || result.code == kInvalid;
+      if (result.code == http::kInvalid) LogWarning("cannot %s (%s): %s", options_.task, key, result.ToString());
+      return result.ok() || result.code == http::kInvalid;
     };
     return KeyedWriter::Write{*std::move(request), settled};
   }

@@ -17,8 +17,6 @@ constexpr const char* kNetworks = "";
 // The watches notice a change of the CRDs up to five seconds apart, and an API server that has just started denies
 // for a moment that it has any, or that the shim may read them.
 constexpr absl::Duration kKindsSettle = absl::Seconds(6);
-constexpr int kForbidden = 403;
-constexpr int kNotFound = 404;
 
 std::string NamespaceOf(const std::string& id) { return id.substr(0, id.find('/')); }
 
@@ -131,8 +129,8 @@ class Support::Controller final : public Extension, public migration::Workloads 
          .listed =
              [this, &table](int code, const std::string& problem) {
                if (problem.empty()) SetState(table.state, TableState::kListed);
-               if (code == kNotFound) SetState(table.state, TableState::kAbsent);
-               if (code == kForbidden && table.state == TableState::kUnknown) {
+               if (code == http::kNotFound) SetState(table.state, TableState::kAbsent);
+               if (code == http::kForbidden && table.state == TableState::kUnknown) {
                  LetKindsSettle();
                  SetState(table.state, TableState::kAbsent);
                }

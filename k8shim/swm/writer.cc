@@ -14,21 +14,14 @@ constexpr int kMaxChangesInFlight = 8;
 constexpr int kMaxStatusesInFlight = 2;
 constexpr size_t kLongestProblem = 512;
 
-constexpr int kBadRequest = 400;
-constexpr int kForbidden = 403;
-constexpr int kNotFound = 404;
-constexpr int kConflict = 409;
-constexpr int kTooLarge = 413;
-constexpr int kInvalid = 422;
-
 bool IsHopeless(const ApiResult& result) {
-  return result.code == kBadRequest || result.code == kTooLarge || result.code == kInvalid;
+  return result.code == http::kBadRequest || result.code == http::kTooLarge || result.code == http::kInvalid;
 }
 
 // The name and the quota may be taken by the very pod that is to be replaced.
 bool PassesTrial(const ApiResult& result) {
-  return result.ok() || result.code == kConflict ||
-         (result.code == kForbidden && absl::StrContains(result.message, "exceeded quota"));
+  return result.ok() || result.code == http::kConflict ||
+         (result.code == http::kForbidden && absl::StrContains(result.message, "exceeded quota"));
 }
 
 bool ChangedNothing(const Order& sent, const ApiResult& result) {
@@ -100,12 +93,12 @@ bool Writer::OnResult(const Order& sent, const ApiResult& result) {
   if (place == entries_.end() || place->second.order.basis != sent.basis) return true;
   Entry& entry = place->second;
   const bool trial = sent.purpose == Order::Purpose::kTrial;
-  if (sent.purpose == Order::Purpose::kStatus && result.code == kNotFound &&
+  if (sent.purpose == Order::Purpose::kStatus && result.code == http::kNotFound &&
       !std::exchange(entry.lacks_subresource, true)) {
     MakeDue(entry);
     return true;
   }
-  const bool outdated = !sent.basis.empty() && (result.code == kNotFound || result.code == kConflict);
+  const bool outdated = !sent.basis.empty() && (result.code == http::kNotFound || result.code == http::kConflict);
   if (outdated || (!trial && result.ok() && !ChangedNothing(sent, result))) {
     AwaitWatch(entry);
     return true;
@@ -117,7 +110,7 @@ bool Writer::OnResult(const Order& sent, const ApiResult& result) {
     Tell(entry, {.passed = trial});
     return true;
   }
-  if (IsHopeless(result) || result.code == kForbidden || result.code == kConflict) {
+  if (IsHopeless(result) || result.code == http::kForbidden || result.code == http::kConflict) {
     Tell(entry, {.problem = std::string(CutUtf8(result.message, kLongestProblem))});
   }
   if (!IsHopeless(result)) return false;

@@ -122,9 +122,17 @@ constexpr Field kNodeStatus[] = {Map(Quantity(2, "allocatable")), List(Message(4
 constexpr Field kNode[] = {Message(1, "metadata", kNodeMetadata), Message(2, "spec", kNodeSpec),
                            Message(3, "status", kNodeStatus)};
 
+constexpr Field kJobMetadata[] = {Text(1, "name"), Text(3, "namespace"), Text(5, "uid"), Text(6, "resourceVersion")};
+constexpr Field kConditionPattern[] = {Text(1, "type"), Text(2, "status")};
+constexpr Field kFailureRule[] = {Text(1, "action"), List(Message(3, "onPodConditions", kConditionPattern))};
+constexpr Field kFailurePolicy[] = {List(Message(1, "rules", kFailureRule))};
+constexpr Field kJobSpec[] = {Message(11, "podFailurePolicy", kFailurePolicy)};
+constexpr Field kJob[] = {Message(1, "metadata", kJobMetadata), Message(2, "spec", kJobSpec)};
+
 }  // namespace
 
 wire::Schema PodSchema() { return kPod; }
 wire::Schema NodeSchema() { return kNode; }
+wire::Schema JobSchema() { return kJob; }
 
 }  // namespace berth::k8shim

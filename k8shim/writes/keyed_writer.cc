@@ -9,7 +9,6 @@ namespace {
 
 constexpr absl::Duration kFirstRetry = absl::Milliseconds(250);
 constexpr absl::Duration kLongestRetry = absl::Seconds(30);
-constexpr int kConflict = 409;
 
 }  // namespace
 
@@ -44,7 +43,7 @@ void KeyedWriter::Look(const std::string& key) {
 void KeyedWriter::OnResult(const std::string& key, const ApiResult& result, bool settled) {
   Entry& entry = entries_.at(key);
   if (!settled) {
-    if (result.code != kConflict) {
+    if (result.code != http::kConflict) {
       Log(warnings_.LevelAt(timers_.Now()), "cannot %s (%s), trying again: %s", task_, key, result.ToString());
     }
     if (!entry.backoff) entry.backoff.emplace(kFirstRetry, kLongestRetry);
