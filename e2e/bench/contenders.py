@@ -7,6 +7,7 @@ import json
 from collections.abc import Callable
 
 from bench.backlog import Backlog
+from bench.rules import ZONES
 from harness.api import pod_path
 from harness.berth import Core, Shim
 from harness.control_plane import ControlPlane
@@ -16,9 +17,9 @@ from harness.programs import ROOT, program
 Contender = Callable[[ControlPlane, Backlog], list[Process]]
 
 
-def berth(plane: ControlPlane, _: Backlog) -> list[Process]:
+def berth(plane: ControlPlane, _: Backlog, *flags: str) -> list[Process]:
     core = Core(plane.directory)
-    return [core, Shim(plane.directory, core.address, plane.kubeconfig)]
+    return [core, Shim(plane.directory, core.address, plane.kubeconfig, *flags)]
 
 
 def kube_scheduler(plane: ControlPlane, _: Backlog) -> list[Process]:
@@ -37,11 +38,12 @@ def kube_scheduler(plane: ControlPlane, _: Backlog) -> list[Process]:
 
 
 def bare_bindings(plane: ControlPlane, backlog: Backlog) -> list[Process]:
-    """Deals the pods out to the nodes in turn, before the clock starts."""
+    """Deals the pods out to the nodes in turn, before the clock starts. Whole turns of the zones keep the rules."""
+    nodes = backlog.nodes[: len(backlog.nodes) // ZONES * ZONES] or backlog.nodes
     lines = [f"Authorization: Bearer {plane.admin_token}"]
     for index, pod in enumerate(backlog.pods):
         name, namespace, uid = (pod["metadata"][key] for key in ("name", "namespace", "uid"))
-        target = {"kind": "Node", "name": backlog.nodes[index % len(backlog.nodes)]["metadata"]["name"]}
+        target = {"kind": "Node", "name": nodes[index % len(nodes)]["metadata"]["name"]}
         lines.append(f"{plane.url}{pod_path(name, namespace)}/binding")
         lines.append(json.dumps({"metadata": {"name": name, "uid": uid}, "target": target}))
     plan = plane.directory / "bindings.plan"

@@ -1,4 +1,4 @@
-"""Times one contender as it drains a backlog through a fresh API server."""
+"""Times one contender as it drains a backlog through a restarted API server."""
 
 import contextlib
 import itertools
@@ -6,7 +6,7 @@ import re
 import time
 from dataclasses import dataclass
 
-from bench.backlog import check_drained, create_backlog
+from bench.backlog import Backlog, check_drained
 from bench.contenders import Contender
 from bench.observer import pods_gaining
 from bench.quiet import await_last_write, count_writes, wait_idle
@@ -64,18 +64,17 @@ def _measure(plane: ControlPlane, processes: list[Process], pods: int) -> Drain:
     )
 
 
-def drain(contender: Contender, nodes: int, pods: int, applications: int, kind: str) -> Drain:
-    """No kubelet runs, so the contender's writes are the only ones."""
-    with ControlPlane() as plane:
-        backlog = create_backlog(plane.api, nodes, pods, applications, kind)
-        processes = contender(plane, backlog)
-        try:
-            result = _measure(plane, processes, pods)
-        except OSError as error:
-            logs = "\n".join(process.log_tail() for process in processes)
-            raise RuntimeError(f"the backlog did not drain:\n{logs}") from error
-        finally:
-            for process in processes:
-                process.kill()
-        check_drained(plane.api, backlog)
-        return result
+def drain(contender: Contender, plane: ControlPlane, backlog: Backlog) -> Drain:
+    """Starts from the objects that the plane had at its first drain. The contender's writes are the only ones."""
+    plane.rewind()
+    processes = contender(plane, backlog)
+    try:
+        result = _measure(plane, processes, len(backlog.pods))
+    except OSError as error:
+        logs = "\n".join(process.log_tail() for process in processes)
+        raise RuntimeError(f"the backlog did not drain:\n{logs}") from error
+    finally:
+        for process in processes:
+            process.kill()
+    check_drained(plane.api, backlog)
+    return result

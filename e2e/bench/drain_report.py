@@ -1,16 +1,19 @@
 """Compares the contenders on each backlog."""
 
+import dataclasses
 from collections.abc import Mapping, Sequence
 
+from bench.backlog import create_backlog
 from bench.contenders import CONTENDERS
 from bench.drain import Drain, drain
 from bench.rules import BACKLOGS
 from bench.sizes import Sizes
 from bench.targets import Target
+from harness.control_plane import ControlPlane
 from harness.table import print_table
 
-# Ready-made bindings would break the rules, and no target needs kube-scheduler's rate with preferences.
-_RUNS_ON = {"berth": set(BACKLOGS), "kube-scheduler": {"plain", "required"}, "bindings": {"plain"}}
+# What the targets need.
+_RUNS_ON = {"berth": set(BACKLOGS), "kube-scheduler": {"plain", "required"}, "bindings": {"plain", "required", "gang"}}
 
 # By backlog, then by contender.
 Drains = dict[str, dict[str, Drain]]
@@ -39,24 +42,35 @@ def _show(backlog: str, drains: Mapping[str, Drain]) -> None:
     )
 
 
-def _drain(name: str, backlog: str, sizes: Sizes) -> Drain:
-    print(f"{name}, {backlog}: {sizes.nodes} nodes, {sizes.pods} pods", flush=True)
-    return drain(CONTENDERS[name], sizes.nodes, sizes.pods, sizes.applications, backlog)
+def _median(runs: Sequence[Drain]) -> Drain:
+    """The run of the median length, with the median CPU and memory."""
+    middle = len(runs) // 2
+    return dataclasses.replace(
+        sorted(runs, key=lambda run: run.last_binding)[middle],
+        cpu=sorted(runs, key=lambda run: run.cpu_per_pod)[middle].cpu,
+        peak_mebibytes=sorted(run.peak_mebibytes for run in runs)[middle],
+    )
+
+
+def _median_drains(names: Sequence[str], kind: str, sizes: Sizes) -> dict[str, Drain]:
+    runs: dict[str, list[Drain]] = {name: [] for name in names}
+    with ControlPlane() as plane:
+        backlog = create_backlog(plane.api, sizes.nodes, sizes.pods, sizes.applications, kind)
+        for name in list(names) * sizes.rounds:
+            runs[name].append(run := drain(CONTENDERS[name], plane, backlog))
+            print(f"{name}, {kind}: {run.pods_per_second:.0f} pods/s, {run.cpu_per_pod * 1e3:.3f} ms each", flush=True)
+    return {name: _median(each) for name, each in runs.items()}
 
 
 def measure_drains(contenders: Sequence[str], backlogs: Sequence[str], sizes: Sizes) -> Drains:
     drains: Drains = {backlog: {} for backlog in BACKLOGS}
-    for backlog, runs in drains.items():
-        names = [
-            name for name in CONTENDERS if backlog in backlogs and name in contenders and backlog in _RUNS_ON[name]
-        ]
-        turns = [{name: _drain(name, backlog, sizes) for name in names} for _ in range(sizes.rounds)]
-        for name in names:
-            runs[name] = sorted((turn[name] for turn in turns), key=lambda run: run.last_binding)[len(turns) // 2]
-        if runs:
+    for backlog in drains:
+        names = [name for name in CONTENDERS if name in contenders and backlog in _RUNS_ON[name]]
+        if backlog in backlogs and names:
+            print(f"\n{sizes.nodes} nodes, {sizes.pods} pods", flush=True)
+            drains[backlog] = _median_drains(names, backlog, sizes)
             print()
-            _show(backlog, runs)
-            print()
+            _show(backlog, drains[backlog])
     return drains
 
 
@@ -82,7 +96,7 @@ def drain_targets(drains: Drains) -> list[Target]:
                 Target(f"Berth's pods/s, {backlog} / plain", ruled.pods_per_second / plain.pods_per_second, 0.85)
             )
     for backlog in ("plain", "required", "gang"):
-        if (ceiling := drains["plain"].get("bindings")) and (ours := drains[backlog].get("berth")):
+        if (ceiling := drains[backlog].get("bindings")) and (ours := drains[backlog].get("berth")):
             targets.append(
                 Target(
                     f"Berth's pods/s, {backlog} / bare bindings'", ours.pods_per_second / ceiling.pods_per_second, 0.9

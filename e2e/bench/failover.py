@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
 from bench.backlog import Backlog
-from bench.contenders import CONTENDERS
+from bench.contenders import berth, kube_scheduler
 from bench.observer import pods_gaining
 from bench.quiet import count_writes, wait_idle
 from bench.sizes import Sizes
@@ -56,8 +56,11 @@ def _time_of_binding(api: Api, name: str) -> float:
     return time.time()
 
 
-def _time_start(plane: ControlPlane, contender: str, turn: int) -> float:
-    processes = CONTENDERS[contender](plane, Backlog([], []))
+def _time_start(plane: ControlPlane, contender: str, turn: str) -> float:
+    backlog = Backlog([], [])
+    # As the chart starts it. After the first turn, that is a container's restart.
+    flags = ("--leader-elect", "--pod-name=leader")
+    processes = berth(plane, backlog, *flags) if contender == "berth" else kube_scheduler(plane, backlog)
     wait_idle([plane.etcd, plane.apiserver])
     with contextlib.ExitStack() as stack:
         started = time.time()
@@ -70,12 +73,13 @@ def _time_start(plane: ControlPlane, contender: str, turn: int) -> float:
 def measure_failover(sizes: Sizes) -> list[Target]:
     print(f"\nfailover: {sizes.nodes} nodes, {sizes.bound} running pods", flush=True)
     with ControlPlane() as plane, Replicas(plane, plane.directory) as replicas:
-        plane.install_crds(*CRD_FILES)
+        plane.install_crds("migrations.yaml")
         _fill(plane.api, sizes)
-        starts = [
-            [_time_start(plane, name, turn) for name in ("berth", "kube-scheduler")] for turn in range(sizes.rounds)
-        ]
+        turns = range(sizes.rounds)
+        starts = [[_time_start(plane, name, f"{turn}") for name in ("berth", "kube-scheduler")] for turn in turns]
         cold, stock = map(statistics.median, zip(*starts, strict=True))
+        plane.install_crds(*CRD_FILES)
+        with_applications = statistics.median(_time_start(plane, "berth", f"swm-{turn}") for turn in turns)
         leader = replicas.add("--pod-name=leader").shim
         wait_for("the leader", lambda: leader.ready, _PATIENCE_SECONDS)
         _time_of_binding(plane.api, "first")
@@ -91,6 +95,7 @@ def measure_failover(sizes: Sizes) -> list[Target]:
     print_table(
         [
             "start to binding, s",
+            "with Applications, s",
             "kube-scheduler's, s",
             "SIGTERM to Lease, s",
             "Lease to caught up, s",
@@ -99,6 +104,7 @@ def measure_failover(sizes: Sizes) -> list[Target]:
         [
             [
                 f"{cold:.2f}",
+                f"{with_applications:.2f}",
                 f"{stock:.2f}",
                 f"{acquired - stopped:.2f}",
                 "by a list" if catch_up is None else f"{catch_up:.2f}",

@@ -7,13 +7,14 @@ from harness.api import Json
 
 HOST = "kubernetes.io/hostname"
 ZONE = "topology.kubernetes.io/zone"
+ZONES = 3
 
 # From an application's number and labels to fields of its pods' spec.
 Rules = Callable[[int, Json], Json]
 
 
 def zone_name(index: int) -> str:
-    return f"zone-{index % 3}"
+    return f"zone-{index % ZONES}"
 
 
 def _same_host(labels: Json) -> Json:

@@ -151,6 +151,19 @@ class ControlPlane:
         self.apiserver.kill()
         self.start_apiserver()
 
+    def rewind(self) -> None:
+        """Restarts both servers with the objects that they had at the first call."""
+        self.apiserver.kill()
+        self.etcd.terminate()
+        data, saved = self.directory / "etcd", self.directory / "etcd-saved"
+        if saved.exists():
+            shutil.rmtree(data)
+        else:
+            data.rename(saved)
+        shutil.copytree(saved, data)
+        self.etcd.spawn()
+        self.start_apiserver()
+
     def write_kubeconfig(self, name: str, user: Json | None = None, cluster: Json | None = None) -> Path:
         """`user` replaces the shim's token. `cluster` changes the cluster's entry, where None removes a key."""
         entry = {"server": self.url, "certificate-authority": str(self.authority.certificate), **(cluster or {})}
