@@ -36,6 +36,8 @@ Relations Port(const std::string& address, const std::string& protocol = "TCP") 
   return relations;
 }
 
+Relations Disk(const char* name) { return {.tokens = {{.pool = "disks", .name = name}}}; }
+
 // Nodes n1 and n2 in zone a, and n3 in zone b.
 class RelationsTest : public testing::Test, public TestCluster {
  protected:
@@ -165,17 +167,46 @@ TEST_F(RelationsTest, AnExclusiveTokenCallsForNoNodeAndIsFreedFromAnywhere) {
 }
 
 TEST_F(RelationsTest, APoolCountsDistinctTokens) {
-  const auto disk = [](const char* name) { return Relations{.tokens = {{.pool = "disks", .name = name}}}; };
   NodeSpec node = InZone("n1", "a");
   node.token_limits = {{"disks", 2}};
-  node.tokens = disk("attached").tokens;
+  node.tokens = Disk("attached").tokens;
   KeepOnly(node);
-  EXPECT_THAT(Add({Pod("a", "", disk("one")), Pod("b", "", disk("two")), Pod("c", "", disk("one")),
-                   Pod("d", "", disk("attached"))}),
+  EXPECT_THAT(Add({Pod("a", "", Disk("one")), Pod("b", "", Disk("two")), Pod("c", "", Disk("one")),
+                   Pod("d", "", Disk("attached"))}),
               ElementsAre("a@n1", "c@n1", "d@n1"));
   EXPECT_EQ(told["b"], "0 of 1 nodes fit: 1 is at the limit for disks.");
   EXPECT_THAT(Send({.releases = {"a"}}), IsEmpty());
   EXPECT_THAT(Send({.releases = {"c"}}), ElementsAre("b@n1"));
+}
+
+TEST_F(RelationsTest, ATokenThatComesToAFullNodeLetsItsOtherUsersFollow) {
+  NodeSpec node = InZone("n1", "a");
+  node.token_limits = {{"disks", 1}};
+  KeepOnly(node);
+  EXPECT_THAT(Add({Pod("a", "", Disk("one")), Pod("b", "", Disk("two"))}), ElementsAre("a@n1"));
+  EXPECT_THAT(Add({Pod("bound by hand", "", Disk("two"), "n1")}), ElementsAre("b@n1"));
+}
+
+TEST_F(RelationsTest, AReservedTokenThatComesEarlyLetsItsOtherUsersFollow) {
+  NodeSpec node = InZone("n1", "a", 4);
+  node.token_limits = {{"disks", 1}};
+  KeepOnly(node);
+  TaskSpec urgent = WithPriority(10, Pod("urgent", ""));
+  urgent.shape = MakeShape({{"cpu", 3000}}, {}, Disk("one"));
+  TaskSpec follower = Pod("follower", "");
+  follower.shape = MakeShape({{"cpu", 100}}, {}, Disk("one"));
+  TaskSpec early = Pod("early", "", {}, "n1");
+  early.shape = follower.shape;
+  Add({TestAllocation("low", 2, "n1", "x"), urgent});
+  EXPECT_THAT(Add({follower}), IsEmpty());
+  EXPECT_THAT(Add({early}), ElementsAre("follower@n1"));
+}
+
+TEST_F(RelationsTest, AReservationTakenOverBesideALeavingNeighbourIsUsedAtOnce) {
+  KeepOnly(InZone("n1", "a", 2));
+  Add({Pod("db", "db", {}, "n1"), WithPriority(1, TestAsk("middle", 2, "x"))});
+  EXPECT_THAT(TakeVictims(), ElementsAre("db"));
+  EXPECT_THAT(Add({WithPriority(10, Pod("web", "web", {.affinity = {Term("db", "host")}}))}), ElementsAre("web@n1"));
 }
 
 TEST_F(RelationsTest, PreferencesRankInTiersAndRefuseNothing) {

@@ -1,6 +1,7 @@
 #include "core/engine/watchlist.h"
 
 #include "core/census/tallies.h"
+#include "core/placement/token_rules.h"
 
 namespace berth {
 namespace {
@@ -62,11 +63,13 @@ void Watchlist::NoteTask(const State& state, const Task& task, bool came) {
     });
   }
   const Shape& shape = state.shapes[task.shape];
-  if (came || !shape.rows) return;
+  if (!shape.rows) return;
   for (size_t i = 0; i < shape.rows->tokens.size(); ++i) {
     const TokenId id = shape.rows->tokens[i];
     const bool was_exclusive = shape.spec->relations.tokens[i].use == TokenSpec::Use::kExclusive;
-    if (was_exclusive || census.tokens[id].total == Presence{}) NoteTokenFreed(id);
+    const bool helps =
+        came ? EasesTokenLimit(state, id, SeatOf(task)) : was_exclusive || census.tokens[id].total == Presence{};
+    if (helps) Wake(of_tokens_, id);
   }
 }
 

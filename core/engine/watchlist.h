@@ -7,8 +7,8 @@
 
 namespace berth {
 
-// Knows which stuck shapes a change elsewhere in the cluster may help. What helps only on its own node needs no watch,
-// since freed room has the shape tried there.
+// Knows which stuck shapes a change in the cluster may help. A departure that helps only on its own node needs no
+// watch, since freed room has the shape tried there.
 class Watchlist {
  public:
   // For variants. Removing one that is not watched does nothing.

@@ -14,5 +14,7 @@ namespace berth {
                                                          When when);
 // A token that the node holds already needs no room in its pool.
 [[nodiscard]] std::optional<Objection> CheckTokenLimits(const State& state, const Shape& shape, NodeId node, When when);
+// Whether the holder that has just come to the node may let others with that token pass its limit.
+[[nodiscard]] bool EasesTokenLimit(const State& state, TokenId id, NodeId node);
 
 }  // namespace berth

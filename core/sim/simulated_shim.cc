@@ -129,7 +129,9 @@ void SimulatedShim::OnReservation(const Reservation& reservation, const std::vec
       history_.push_back("-" + victim);
     }
   }
-  Expect(FitsOn(world_, reservation.ask, reservation.node, When::kEventually), reservation.ask + " reserved in vain");
+  // An ask whose affinity is to a task that is leaving fits only now, and is placed next.
+  const auto fits = [&](When when) { return FitsOn(world_, reservation.ask, reservation.node, when); };
+  Expect(fits(When::kEventually) || fits(When::kNow), reservation.ask + " reserved in vain");
   world_.tasks.at(reservation.ask).spec.reserved_node = reservation.node;
 }
 
