@@ -102,10 +102,11 @@ void Books::NoteLoadChange(TaskId id, bool entered) {
   if (!node) return;
   ++gangs.room_version;
   NoteCensusChange(task, entered);
+  // A task that goes may leave a slot as the only holder of a token.
+  if (state.nodes[node].slots > 0 && (entered || state.shapes[task.shape].rows)) gangs.doubted_nodes.Insert(node);
   // Every edit begins with a withdrawal, so whatever else frees room, such as starting to leave, is noticed too.
   if (entered) {
     dispatcher.RoomTaken(state, node);
-    if (state.nodes[node].slots > 0) gangs.doubted_nodes.Insert(node);
   } else {
     dispatcher.RoomFreed(state, node);
     if (account) dispatcher.QuotasLoosened(state, account);

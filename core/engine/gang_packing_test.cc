@@ -110,6 +110,21 @@ TEST(GangPackingTest, SurplusFollowsThePacking) {
   EXPECT_THAT(cluster.Send(executors), ElementsAre("e1@a", "e2@b", "e3@b"));
 }
 
+TEST(GangLineTest, OneThatCanNeverFitStopsBlamingAGangThatHasStarted) {
+  TestCluster cluster("", {.gang_hold_after = kNever});
+  cluster.Send({.nodes = {TestNode("n1", 4)}, .tasks = {TestAsk("busy", 2)}});
+  for (GangSpec gang : {TestGang("older", 2, 2), TestGang("huge", 9, 2)}) {
+    gang.line = "line";
+    gang.create_time = cluster.now;
+    cluster.Send(WithMembers(gang, 1, 2));
+    cluster.Pass(kSecond);
+  }
+  EXPECT_THAT(cluster.told["huge1"], HasSubstr("Gang older is ahead"));
+  EXPECT_THAT(cluster.Send({.releases = {"busy"}}), ElementsAre("older1@n1"));
+  cluster.Pass(kSecond);
+  EXPECT_THAT(cluster.told["huge1"], HasSubstr("Only 0 of the 9"));
+}
+
 TEST(GangLineTest, AnOlderGangThatDoesNotFitHoldsUpItsLine) {
   const struct {
     uint32_t older_executors;

@@ -26,6 +26,36 @@ TEST(GangSlotTest, RoomIsHeldForMembersThatDoNotExistYet) {
                                                        "SLOT_CLAIMED n1", "SLOT_CLAIMED n2", "SLOT_CLAIMED n1"));
 }
 
+TEST(GangSlotTest, ASlotDoesNotLetItsTokenPassALimit) {
+  const auto with_disk = [](const char* name, TaskSpec task) {
+    task.shape = MakeShape(task.shape->request, {}, {.tokens = {{.pool = "disks", .name = name}}});
+    return task;
+  };
+  NodeSpec node = TestNode("n1", 8);
+  node.token_limits = {{"disks", 1}};
+  NodeSpec lowered = node;
+  lowered.token_limits = {{"disks", 0}};
+  const TaskSpec other_disk = with_disk("other", TestAllocation("foreign", 1, "n1"));
+  const TaskSpec same_disk = with_disk("data", TestAllocation("holder", 1, "n1"));
+  const struct {
+    std::vector<Batch> changes;
+    bool fits;
+  } cases[] = {{{}, true},
+               {{{.nodes = {lowered}}}, false},
+               {{{.tasks = {other_disk}}}, false},
+               {{{.tasks = {same_disk, other_disk}}}, true},
+               {{{.tasks = {same_disk, other_disk}}, {.releases = {"holder"}}}, false}};
+  for (const auto& each : cases) {
+    TestCluster cluster;
+    GangSpec gang = TestGang("g", 2);
+    gang.groups.front().shape = same_disk.shape;
+    cluster.Send({.nodes = {node}, .gangs = {gang}});
+    ASSERT_EQ(SlotsOf(cluster, "g"), "n1 n1");
+    for (const Batch& change : each.changes) cluster.Send(change);
+    EXPECT_THAT(cluster.Send({.tasks = {with_disk("data", MemberOf(gang, "member", 1))}}), SizeIs(each.fits ? 1 : 0));
+  }
+}
+
 TEST(GangSlotTest, UnclaimedRoomTimesOutAndIsNotTakenAgain) {
   TestCluster cluster;
   const GangSpec gang = TestGang("g", 2, 2);

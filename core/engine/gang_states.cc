@@ -45,7 +45,10 @@ void Dequeue(Books& books, GangId id) {
 void Park(Books& books, GangId id, Nanos alarm) {
   books.dispatcher.ParkEnvoy(books.state, ProxyOf(books.state, id, Role::kEnvoy));
   const GangNotes& notes = books.gangs.notes[id];
-  (notes.hopeless && !notes.over_quota ? books.gangs.hopeless : books.gangs.parked).Insert(id);
+  // The reason that it is given must follow its quotas and its line.
+  const Refusals& refusals = books.state.gangs[id].refusals;
+  const bool is_behind = !refusals.empty() && refusals.front().rule == Rule::kGangAhead;
+  (notes.hopeless && !notes.over_quota && !is_behind ? books.gangs.hopeless : books.gangs.parked).Insert(id);
   if (alarm != kNever) books.gangs.alarms.SetUnlessSooner(id, alarm);
   for (const GroupId group : books.state.gangs[id].groups) {
     if (!books.gangs.untold.Of(group).empty()) books.gangs.untold_groups.Insert(group);

@@ -1,6 +1,7 @@
 #include "core/engine/slots.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -11,6 +12,7 @@
 #include "core/gang/rows.h"
 #include "core/history/task_records.h"
 #include "core/placement/eligibility.h"
+#include "core/placement/token_rules.h"
 
 namespace berth {
 namespace {
@@ -28,6 +30,37 @@ bool Overfills(const Node& node, const Resources& request) {
   });
 }
 
+absl::Span<const TokenId> TokensOf(const State& state, TaskId task) {
+  const Shape& shape = state.shapes[state.tasks[task].shape];
+  return shape.rows ? absl::MakeConstSpan(shape.rows->tokens) : absl::Span<const TokenId>();
+}
+
+// Here too, reservations do not count.
+bool IsOverLimit(const State& state, PoolId pool, NodeId node) {
+  const int64_t beyond = pool ? TokensBeyondLimit(state, pool, node, When::kNow) : 0;
+  if (beyond <= 0) return false;
+  std::set<TokenId> only_reserved;
+  for (const TaskId ask : state.node_reservations.Of(node)) {
+    for (const TokenId id : TokensOf(state, ask)) {
+      const Token& token = state.census.tokens[id];
+      if (token.pool == pool && ValueAt(token.nodes, node).all.present == 0) only_reserved.insert(id);
+    }
+  }
+  return beyond > std::ssize(only_reserved);
+}
+
+// A token that only slots hold would pass for attached, and let its users onto a node that has no place for it.
+bool OverfillsAPool(const State& state, NodeId node, TaskId slot) {
+  return std::ranges::any_of(TokensOf(state, slot), [&](TokenId id) {
+    const Token& token = state.census.tokens[id];
+    const auto is_slot_with_it = [&](TaskId task) {
+      return state.tasks[task].role == Role::kSlot && std::ranges::count(TokensOf(state, task), id) > 0;
+    };
+    return IsOverLimit(state, token.pool, node) &&
+           std::ranges::count_if(state.node_tasks.Of(node), is_slot_with_it) == ValueAt(token.nodes, node).all.present;
+  });
+}
+
 bool Suits(const State& state, const Node& node, TaskId slot) {
   const Gang& gang = state.gangs[GangOf(state, slot)];
   return !CheckFixedRules(state.shapes[state.tasks[slot].shape].spec->constraints, node.spec) &&
@@ -39,7 +72,12 @@ void ReviewSlotsOn(Books& books, NodeId id, bool edited) {
   if (!state.nodes.Contains(id) || state.nodes[id].slots == 0) return;
   const Node& node = state.nodes[id];
   const auto overfull = [&](const Totals::Entry& used) { return Overfills(node, {{used.resource}}); };
-  if (!edited && std::ranges::none_of(node.load.used, overfull)) return;
+  const auto over_limit = [&](const auto& limit) {
+    return IsOverLimit(state, state.census.pools.Find(limit.first), id);
+  };
+  if (!edited && std::ranges::none_of(node.load.used, overfull) &&
+      std::ranges::none_of(node.spec.token_limits, over_limit))
+    return;
   std::vector<TaskId> slots = state.node_tasks.Of(id);
   std::erase_if(slots, [&](TaskId task) { return state.tasks[task].role != Role::kSlot; });
   std::ranges::sort(slots, {},
@@ -47,7 +85,7 @@ void ReviewSlotsOn(Books& books, NodeId id, bool edited) {
   for (const TaskId slot : slots) {
     if (!node.declared) {
       LoseSlot(books, slot, "its node is gone");
-    } else if (Overfills(node, RequestOf(state, slot))) {
+    } else if (Overfills(node, RequestOf(state, slot)) || OverfillsAPool(state, id, slot)) {
       LoseSlot(books, slot, "its node is overfilled");
     } else if (edited && !Suits(state, node, slot)) {
       LoseSlot(books, slot, "its node no longer suits it");

@@ -1,17 +1,10 @@
 #include "core/placement/token_rules.h"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 namespace berth {
-namespace {
-
-bool ExceedsLimit(const Pool& pool, const NodeSpec& node, int64_t tokens) {
-  const auto limit = std::ranges::find(node.token_limits, pool.name, &NamedAmounts::value_type::first);
-  return limit != node.token_limits.end() && tokens > limit->second;
-}
-
-}  // namespace
 
 std::optional<Objection> CheckTokensAnywhere(const State& state, const Shape& shape, When when) {
   const std::vector<TokenSpec>& specs = shape.spec->relations.tokens;
@@ -42,22 +35,27 @@ std::optional<Objection> CheckTokenLimits(const State& state, const Shape& shape
     const Token& token = census.tokens[id];
     if (!token.pool || ValueAt(token.nodes, node).all.Staying(when) > 0) continue;
     added = std::exchange(last_pool, token.pool) == token.pool ? added + 1 : 1;
-    const Pool& pool = census.pools[token.pool];
-    if (ExceedsLimit(pool, state.nodes[node].spec, ValueAt(pool.nodes, node).Staying(when) + added)) {
-      return Objection{Rule::kTokenLimit, pool.name};
+    if (TokensBeyondLimit(state, token.pool, node, when) + added > 0) {
+      return Objection{Rule::kTokenLimit, census.pools[token.pool].name};
     }
   }
   return std::nullopt;
+}
+
+int64_t TokensBeyondLimit(const State& state, PoolId id, NodeId node, When when) {
+  const Pool& pool = state.census.pools[id];
+  const NamedAmounts& limits = state.nodes[node].spec.token_limits;
+  const auto limit = std::ranges::find(limits, pool.name, &NamedAmounts::value_type::first);
+  if (limit == limits.end()) return std::numeric_limits<int64_t>::min();
+  return ValueAt(pool.nodes, node).Staying(when) - limit->second;
 }
 
 bool EasesTokenLimit(const State& state, TokenId id, NodeId node) {
   const Token& token = state.census.tokens[id];
   if (!token.pool) return false;
   const Presence holders = ValueAt(token.nodes, node).all;
-  const Pool& pool = state.census.pools[token.pool];
   // Otherwise it fills the very place in the pool that they no longer need.
-  return holders.present == 1 &&
-         (holders.reserved > 0 || ExceedsLimit(pool, state.nodes[node].spec, ValueAt(pool.nodes, node).present));
+  return holders.present == 1 && (holders.reserved > 0 || TokensBeyondLimit(state, token.pool, node, When::kNow) > 0);
 }
 
 }  // namespace berth

@@ -109,6 +109,12 @@ void CheckStartsWhole(const State& state, const Job& job) {
 void CheckGangsAtRest(const World& world, const Jobs& jobs, const State& state) {
   const std::map<std::string, Amounts> used = CheckRoom(world, jobs, state);
   const bool reserves = !state.seats.empty() || !state.reserved.empty();
+  // Their anti-affinity might keep members away.
+  bool slots_select = false;
+  for (const TaskId id : state.tasks) {
+    const Task& task = state.tasks[id];
+    slots_select |= task.role == Role::kSlot && state.shapes[task.shape].spec->relations.SelectsTasks();
+  }
   for (const auto& [name, job] : jobs) {
     const GangStatus& status = job.status;
     Expect(status.groups.size() == job.spec.groups.size(), name + " has no status");
@@ -129,7 +135,7 @@ void CheckGangsAtRest(const World& world, const Jobs& jobs, const State& state) 
     if (status.state == GangState::kWaiting) Expect(placed + slots == 0, name + " waits, and holds a part");
     if (placed == 0 && job.spec.min_resources.empty())
       Expect(slots == 0 || missing == 0, name + " holds a part with nothing running");
-    if (status.needs_nodes && NeedsNode(status.refusals) && !reserves)
+    if (status.needs_nodes && NeedsNode(status.refusals) && !reserves && !slots_select)
       Expect(!PlainlyFits(world, job, used), name + " fits, and waits");
   }
 }
