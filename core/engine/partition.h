@@ -58,6 +58,7 @@ class Partition {
   [[nodiscard]] const State& state() const { return books_.state; }
   [[nodiscard]] const MoveState& moves() const { return mover_.state(); }
   [[nodiscard]] const NodeOrder& node_order() const { return books_.dispatcher.finder().order(); }
+  [[nodiscard]] const FreeRoom& free_room() const { return books_.dispatcher.finder().room(); }
   [[nodiscard]] const Session& session() const { return books_.session; }
   [[nodiscard]] bool in_snapshot() const { return books_.in_snapshot; }
   [[nodiscard]] bool deciding() const { return deciding_; }

@@ -84,10 +84,11 @@ void SpareTheNeedless(const Scene& scene, const Lineup& lineup, const Layout& la
   }
 }
 
-std::optional<EvictionPlan> PlanWithin(const Scene& scene, const Lineup& lineup, Suspects& suspects,
-                                       const std::vector<NodeId>& being_vacated, const NodeSet* within) {
+// Leaves the nodes that it has tried in `layout`, even if it fails.
+std::optional<std::vector<TaskId>> FindVictims(const Scene& scene, const Lineup& lineup, Suspects& suspects,
+                                               const std::vector<NodeId>& being_vacated, const NodeSet* within,
+                                               Layout& layout) {
   Trial trial(scene.state);
-  Layout layout{.nodes = std::vector<NodeId>(lineup.places().size())};
   // A victim for one member may be what another has affinity for, so the whole is proven again.
   if (!MakeRoom(scene, lineup, suspects, being_vacated, within, trial, layout) ||
       !IsWithinQuotas(scene.state, lineup) || !FitsAsLaidOut(scene, lineup, layout.nodes, When::kEventually)) {
@@ -99,7 +100,19 @@ std::optional<EvictionPlan> PlanWithin(const Scene& scene, const Lineup& lineup,
     return victims;
   };
   SpareTheNeedless(scene, lineup, layout, least_important_first(), trial);
-  return EvictionPlan{std::move(layout), least_important_first()};
+  return least_important_first();
+}
+
+std::optional<EvictionPlan> PlanWithin(const Scene& scene, const Lineup& lineup, Suspects& suspects,
+                                       const std::vector<NodeId>& being_vacated, const NodeSet* within) {
+  Layout layout{.nodes = std::vector<NodeId>(lineup.places().size())};
+  std::optional<std::vector<TaskId>> victims = FindVictims(scene, lineup, suspects, being_vacated, within, layout);
+  // The finder last saw these with the victims leaving, and would offer room that is reserved.
+  for (const NodeId node : layout.nodes) {
+    if (node) scene.finder.UseChanged(scene.state, node);
+  }
+  if (!victims) return std::nullopt;
+  return EvictionPlan{std::move(layout), *std::move(victims)};
 }
 
 }  // namespace

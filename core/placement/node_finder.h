@@ -17,6 +17,7 @@ class NodeFinder {
  public:
   void SetOrder(const State& state, NodeOrder order);
   [[nodiscard]] const NodeOrder& order() const { return order_; }
+  [[nodiscard]] const FreeRoom& room() const { return room_; }
 
   // An edit is RemoveNode before the change and AddNode after it.
   void AddNode(const State& state, NodeId node);

@@ -8,6 +8,7 @@ namespace berth {
 
 // Tries what would happen if some allocations were stopped. It changes the state's own sums, so that every rule that
 // reads them holds in a trial as it does in real placement, and it undoes all of that when it ends.
+// A NodeFinder that is told of a node during a trial must be told again after it.
 class Trial {
  public:
   explicit Trial(State& state) : state_(state) {}

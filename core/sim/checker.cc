@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "core/placement/free_room.h"
 #include "core/sim/reference_scheduler.h"
 
 namespace berth::sim {
@@ -59,6 +60,17 @@ void CheckBooks(const World& world, const State& state) {
     Expect(Named(state, quota.load.used) == sums.limits[key].used, "the use of " + key + " differs");
     Expect(static_cast<int64_t>(quota.applications) == sums.limits[key].count,
            "the applications of " + key + " differ");
+  }
+}
+
+void CheckFreeRoom(const Partition& partition) {
+  const State& state = partition.state();
+  for (const NodeId id : state.nodes) {
+    const Node& node = state.nodes[id];
+    const auto is_current = [&](const Amount& capacity) {
+      return partition.free_room().Free(capacity.resource, id) == Clamp(RoomOn(node, capacity, When::kNow));
+    };
+    Expect(!node.declared || std::ranges::all_of(node.capacity, is_current), "the free room of a node is stale");
   }
 }
 

@@ -207,6 +207,7 @@ class GangSimulation {
 
   void Slice() {
     partition_.Work(world_.now, dice_.OneIn(2) ? 300 : Partition::kSliceEffort);
+    CheckFreeRoom(partition_);
     const Decisions decisions = partition_.TakeDecisions();
     for (const Placement& placement : decisions.placements) {
       World::Work& work = world_.tasks.at(placement.ask);

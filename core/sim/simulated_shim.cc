@@ -57,6 +57,7 @@ bool SimulatedShim::WindowIsFull() const {
 
 void SimulatedShim::Work(int64_t effort) {
   partition_.Work(world_.now, effort);
+  CheckFreeRoom(partition_);
   Listen();
 }
 
